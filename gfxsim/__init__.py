@@ -1,0 +1,1 @@
+"""A software GPU: it stands in for ROCr and runs gfx code on the CPU."""

@@ -1,0 +1,42 @@
+// The line between gfxsim's two halves: the HSA stand-in (hsa/) and the executor (native/).
+#pragma once
+
+#include <hsa/hsa.h>
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+namespace gfxsim {
+
+// A code object whose segments are in memory, relocated.
+struct Image;
+
+// `elf` is the file, which is copied; its address 0 lies at `base`. `target` is such as "gfx942".
+// This is cheap: code is decoded when a kernel first runs.
+Image* open_image(std::string_view target, std::string_view elf, uintptr_t base);
+void close_image(Image* image);
+
+// Kernels may touch only the ranges announced here. Ranges do not overlap, and any thread may
+// call these while kernels run. `what` is a string literal for reports, such as "device memory".
+void allow_range(const void* start, size_t size, const char* what);
+void forbid_range(const void* start);
+
+struct Dispatch {
+  Image* image;
+  std::string_view kernel;                     // as in the symbol table, without ".kd"
+  const hsa_kernel_dispatch_packet_t* packet;  // kernel_object points at the kernel descriptor
+  const hsa_queue_t* queue;                    // the head of an amd_queue_t
+  uint64_t id;
+};
+
+struct Outcome {
+  uint64_t wave_instructions;
+  std::string fault;  // the whole report, if the kernel faulted or met an unknown instruction
+};
+
+// Runs a kernel to its end, on all cores. Several queues' threads may call this at once.
+Outcome run(const Dispatch& dispatch);
+
+}  // namespace gfxsim

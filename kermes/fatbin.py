@@ -1,0 +1,200 @@
+"""The fat binary: code objects for several targets, and the portable bitcode behind them.
+
+A header is followed by a table of entries, then by their contents. Offsets count from the
+header, and numbers are little-endian. C++ reads these same records through `cxx_layout`.
+"""
+
+import ctypes
+import enum
+from collections.abc import Iterator, Sequence
+from ctypes import c_char, c_uint32, c_uint64
+from typing import NamedTuple, TypeVar
+
+from kermes.diagnostics import error
+
+MAGIC = b"KERMESFB"
+VERSION = 1
+ALIGNMENT = 16
+
+CORRUPT = error("fatbin-corrupt", message="the fat binary is truncated or corrupt")
+TOO_NEW = error(
+    "fatbin-too-new",
+    message="the fat binary has format version {version}, and this kermes reads up to {known}",
+    hint="upgrade kermes",
+)
+
+
+class EntryKind(enum.IntEnum):
+    """What an entry holds."""
+
+    CODE = 1
+    """A target's code object."""
+    KERNELS = 2
+    """A target's KernelRecords: `count` of them, then their NUL-terminated names."""
+    BITCODE = 3
+    """The portable bitcode. It has no target."""
+
+
+class KernelFlag(enum.IntFlag):
+    """What the runtime must do for a kernel."""
+
+    DYNAMIC_STACK = 1
+    """It recurses, calls through pointers or uses alloca, so it needs a stack size."""
+    WARP_PER_WAVE = 2
+    """It gives each warp a 64-lane wave of its own, so launch it with blockDim.x doubled."""
+
+
+class Header(ctypes.LittleEndianStructure):
+    """The start of a fat binary. `size` covers all of it."""
+
+    _fields_ = (
+        ("magic", c_char * 8),
+        ("version", c_uint32),
+        ("entries", c_uint32),
+        ("size", c_uint64),
+    )
+
+
+class Entry(ctypes.LittleEndianStructure):
+    """Where one piece of content lies."""
+
+    _fields_ = (
+        ("kind", c_uint32),
+        ("count", c_uint32),
+        ("target", c_char * 24),
+        ("offset", c_uint64),
+        ("size", c_uint64),
+    )
+
+
+class KernelRecord(ctypes.LittleEndianStructure):
+    """A `Kernel` as stored. `name` is an offset within its entry."""
+
+    _fields_ = tuple(
+        (field, c_uint32)
+        for field in ("name", "flags", "max_threads", "shared_bytes", "scratch_bytes", "registers")
+    )
+
+
+class Kernel(NamedTuple):
+    """What the runtime needs to know of a kernel, on one target."""
+
+    name: str
+    flags: int
+    max_threads: int
+    shared_bytes: int
+    scratch_bytes: int
+    registers: int
+
+
+class Code(NamedTuple):
+    """One target's share of a fat binary."""
+
+    target: str
+    code_object: bytes
+    kernels: Sequence[Kernel]
+
+
+class FatBinary(NamedTuple):
+    """The contents of a fat binary."""
+
+    codes: Sequence[Code]
+    bitcode: bytes = b""
+
+
+def pack(binary: FatBinary) -> bytes:
+    """The stored form of a fat binary."""
+    pieces = [(EntryKind.BITCODE, 0, "", binary.bitcode)] if binary.bitcode else []
+    for code in binary.codes:
+        pieces.append((EntryKind.CODE, 0, code.target, code.code_object))
+        pieces.append((EntryKind.KERNELS, len(code.kernels), code.target, _table(code.kernels)))
+    start = ctypes.sizeof(Header) + len(pieces) * ctypes.sizeof(Entry)
+    entries, body = bytearray(), bytearray()
+    for kind, count, target, content in pieces:
+        body += bytes(-(start + len(body)) % ALIGNMENT)
+        entries += bytes(Entry(kind, count, target.encode(), start + len(body), len(content)))
+        body += content
+    return bytes(Header(MAGIC, VERSION, len(pieces), start + len(body))) + entries + body
+
+
+def _table(kernels: Sequence[Kernel]) -> bytes:
+    start = len(kernels) * ctypes.sizeof(KernelRecord)
+    records, names = bytearray(), bytearray()
+    for name, *facts in kernels:
+        records += bytes(KernelRecord(start + len(names), *facts))
+        names += name.encode() + b"\0"
+    return bytes(records + names)
+
+
+def unpack(data: bytes, start: int = 0) -> FatBinary:
+    """Read the fat binary that begins at `start`."""
+    try:
+        header = Header.from_buffer_copy(data, start)
+        if header.magic != MAGIC or start + header.size > len(data):
+            raise CORRUPT()
+        if header.version > VERSION:
+            raise TOO_NEW(version=header.version, known=VERSION)
+        return _contents(data[start : start + header.size], header.entries)
+    except (ValueError, KeyError):
+        raise CORRUPT() from None
+
+
+def _contents(data: bytes, entries: int) -> FatBinary:
+    bitcode, objects, kernels = b"", {}, {}
+    for entry in _records(Entry, data, ctypes.sizeof(Header), entries):
+        content = data[entry.offset : entry.offset + entry.size]
+        if len(content) != entry.size:
+            raise CORRUPT()
+        if entry.kind == EntryKind.BITCODE:
+            bitcode = content
+        elif entry.kind == EntryKind.CODE:
+            objects[entry.target.decode()] = content
+        elif entry.kind == EntryKind.KERNELS:
+            records = _records(KernelRecord, content, 0, entry.count)
+            kernels[entry.target.decode()] = [_kernel(record, content) for record in records]
+    return FatBinary([Code(name, code, kernels[name]) for name, code in objects.items()], bitcode)
+
+
+def _kernel(record: KernelRecord, table: bytes) -> Kernel:
+    name = table[record.name : table.index(b"\0", record.name)].decode()
+    return Kernel(name, *(getattr(record, field) for field in Kernel._fields[1:]))
+
+
+Record = TypeVar("Record", bound=ctypes.Structure)
+
+
+def _records(kind: type[Record], data: bytes, start: int, count: int) -> Iterator[Record]:
+    for index in range(count):
+        yield kind.from_buffer_copy(data, start + index * ctypes.sizeof(kind))
+
+
+def find_all(section: bytes) -> Iterator[FatBinary]:
+    """The fat binaries that a linker has put one after another."""
+    start = section.find(MAGIC)
+    while start >= 0:
+        yield unpack(section, start)
+        start = section.find(MAGIC, start + Header.from_buffer_copy(section, start).size or 1)
+
+
+def cxx_layout() -> str:
+    """The header `kermes/fatbin_layout.h`."""
+    lines = [
+        "// Generated from kermes/fatbin.py.",
+        "#pragma once",
+        "#include <stdint.h>",
+        "namespace kermes::fatbin {",
+        f'constexpr char MAGIC[] = "{MAGIC.decode()}";',
+        f"constexpr uint32_t VERSION = {VERSION};",
+    ]
+    for values in (EntryKind, KernelFlag):
+        members = ", ".join(f"{name} = {int(value)}" for name, value in values.__members__.items())
+        lines.append(f"enum {values.__name__} : uint32_t {{ {members} }};")
+    for record in (Header, Entry, KernelRecord):
+        fields = (
+            f"char {name}[{ctypes.sizeof(kind)}];"
+            if issubclass(kind, ctypes.Array)
+            else f"uint{8 * ctypes.sizeof(kind)}_t {name};"
+            for name, kind, *_ in record._fields_
+        )
+        lines.append(f"struct {record.__name__} {{ {' '.join(fields)} }};")
+    return "\n".join([*lines, "}", ""])

@@ -1,0 +1,153 @@
+// How native code reaches Python: it runs the compile service, unless the answer is cached.
+#pragma once
+
+#include <dlfcn.h>
+#include <fcntl.h>
+#include <spawn.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+#include <filesystem>
+#include <functional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace kermes {
+
+// The toolkit folder that holds the calling library, or an empty path if it was copied out.
+inline const std::filesystem::path& toolkit() {
+  static const auto* folder = new std::filesystem::path([] {
+    Dl_info self;
+    std::error_code ignored;
+    if (!dladdr(reinterpret_cast<void*>(&toolkit), &self)) return std::filesystem::path();
+    auto path = std::filesystem::canonical(self.dli_fname, ignored);
+    for (; path.has_relative_path(); path = path.parent_path())
+      if (std::filesystem::exists(path / "bin/kermes-service", ignored)) return path;
+    return std::filesystem::path();
+  }());
+  return *folder;
+}
+
+// The folder of what can be made again, by the rule of kermes/cache.py. It may not exist yet.
+inline std::filesystem::path cache_folder() {
+  auto shared = toolkit().parent_path().parent_path() / "cache";
+  if (!toolkit().empty() && access(shared.c_str(), W_OK) == 0) return shared;
+  const char *xdg = getenv("XDG_CACHE_HOME"), *user = getenv("HOME");
+  if (xdg && *xdg) return std::filesystem::path(xdg) / "kermes/cache";
+  return std::filesystem::path(user ? user : "/nonexistent") / ".cache/kermes/cache";
+}
+
+struct Reply {
+  bool ok;
+  std::string data;  // the answer, or else why there is none
+};
+
+namespace detail {
+
+struct File {
+  explicit File(int descriptor) : fd(descriptor) {}
+  File(const File&) = delete;
+  ~File() {
+    if (fd >= 0) close(fd);
+  }
+
+  bool write(std::string_view data) const {
+    while (!data.empty()) {
+      ssize_t done = ::write(fd, data.data(), data.size());
+      if (done < 0 && errno != EINTR) return false;
+      if (done > 0) data.remove_prefix(done);
+    }
+    return true;
+  }
+
+  std::string contents() const {
+    struct stat facts;
+    if (fstat(fd, &facts) != 0) return {};
+    std::string data(facts.st_size, '\0');
+    for (size_t at = 0; at < data.size();) {
+      ssize_t done = pread(fd, &data[at], data.size() - at, at);
+      if (done == 0 || (done < 0 && errno != EINTR)) return {};
+      if (done > 0) at += done;
+    }
+    return data;
+  }
+
+  const int fd;
+};
+
+// The service ends a whole answer with this. Its exit status is lost if SIGCHLD is ignored.
+constexpr std::string_view END = "\nkermes-end\n";
+
+inline bool strip_end(std::string& data) {
+  if (data.size() < END.size() || data.compare(data.size() - END.size(), END.size(), END) != 0)
+    return false;
+  data.resize(data.size() - END.size());
+  return true;
+}
+
+inline Reply run_service(std::vector<std::string> words, std::string_view input) {
+  if (toolkit().empty()) return {false, "this copy of the library is outside a kermes toolkit"};
+  File in(memfd_create("request", MFD_CLOEXEC)), out(memfd_create("reply", MFD_CLOEXEC)),
+      errors(memfd_create("errors", MFD_CLOEXEC));
+  if (!in.write(input) || lseek(in.fd, 0, SEEK_SET) != 0) return {false, strerror(errno)};
+  words.insert(words.begin(), toolkit() / "bin/kermes-service");
+  std::vector<char*> argv;
+  for (auto& word : words) argv.push_back(word.data());
+  argv.push_back(nullptr);
+
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  posix_spawn_file_actions_adddup2(&actions, in.fd, STDIN_FILENO);
+  posix_spawn_file_actions_adddup2(&actions, out.fd, STDOUT_FILENO);
+  posix_spawn_file_actions_adddup2(&actions, errors.fd, STDERR_FILENO);
+  pid_t child;
+  int failure = posix_spawn(&child, argv[0], &actions, nullptr, argv.data(), environ);
+  posix_spawn_file_actions_destroy(&actions);
+  if (failure) return {false, "cannot start " + words[0] + ": " + strerror(failure)};
+  while (waitpid(child, nullptr, 0) < 0 && errno == EINTR) continue;
+
+  std::string answer = out.contents();
+  if (strip_end(answer)) return {true, std::move(answer)};
+  return {false, "the compile service failed: " + errors.contents()};
+}
+
+inline void store(const std::filesystem::path& entry, std::string_view request,
+                  std::string_view answer) {
+  std::error_code ignored;
+  std::filesystem::create_directories(entry.parent_path(), ignored);
+  std::string draft = entry.string() + ".XXXXXX";
+  File file(mkostemp(draft.data(), O_CLOEXEC));
+  if (file.fd < 0) return;
+  bool whole = file.write(request) && file.write(answer) && file.write(END);
+  if (!whole || fchmod(file.fd, 0644) != 0 || rename(draft.c_str(), entry.c_str()) != 0)
+    unlink(draft.c_str());
+}
+
+}  // namespace detail
+
+// Runs `kermes-service WORDS` on `input`. The answer must depend on nothing else.
+inline Reply ask_service(const std::vector<std::string>& words, std::string_view input) {
+  std::string request = toolkit().filename().string() + '\0';
+  for (const auto& word : words) request += word + '\0';
+  request += std::to_string(input.size()) + '\0';
+  request += input;
+
+  // An entry starts with its whole request, so two requests with one hash cannot be confused.
+  auto entry = cache_folder() / "service" / std::to_string(std::hash<std::string>()(request));
+  std::string stored = detail::File(open(entry.c_str(), O_RDONLY | O_CLOEXEC)).contents();
+  if (detail::strip_end(stored) && stored.compare(0, request.size(), request) == 0)
+    return {true, stored.substr(request.size())};
+
+  Reply reply = detail::run_service(words, input);
+  if (reply.ok) detail::store(entry, request, reply.data);
+  return reply;
+}
+
+}  // namespace kermes

@@ -1,0 +1,1 @@
+"""The toolchain's LLVM, through its C API."""

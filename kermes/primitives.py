@@ -1,0 +1,63 @@
+"""What portable bitcode may call: ptx2llvm emits these, and llvm2gfx lowers them per target.
+
+Stored programs hold portable bitcode, so a released name keeps its meaning. Besides these, the
+bitcode may use LLVM's target-neutral intrinsics, ROCm's `__ocml_*` functions, `vprintf` and
+`__assertfail`. Address spaces are NVPTX's, and atomic scopes are those of `SCOPES`.
+"""
+
+from typing import NamedTuple
+
+PREFIX = "__kermes_"
+GLOBAL, SHARED, CONSTANT, LOCAL = 1, 3, 4, 5
+
+SCOPES = {"cta": "block", "cluster": "device", "gpu": "device", "sys": ""}
+"""The LLVM `syncscope` for each PTX scope."""
+
+
+class Primitive(NamedTuple):
+    """A function with LLVM types. A `pure` one gives one thread the same result every time."""
+
+    symbol: str
+    result: str
+    parameters: tuple[str, ...]
+    pure: bool
+    doc: str
+
+
+PRIMITIVES: dict[str, Primitive] = {}
+
+
+def _declare(name: str, signature: str, doc: str, *, pure: bool = False) -> None:
+    assert name not in PRIMITIVES, f"{name} is declared twice"
+    parameters, result = signature.split("->")
+    PRIMITIVES[name] = Primitive(PREFIX + name, result.strip(), (*parameters.split(),), pure, doc)
+
+
+for _register in ("tid", "ntid", "ctaid", "nctaid"):
+    for _axis in "xyz":
+        _declare(f"{_register}_{_axis}", "-> i32", f"%{_register}.{_axis}", pure=True)
+for _register in ("laneid", "warpid", "nwarpid", "nsmid", "dynamic_smem_size", "total_smem_size"):
+    _declare(_register, "-> i32", f"%{_register}", pure=True)
+_declare("gridid", "-> i64", "%gridid", pure=True)
+_declare("smid", "-> i32", "%smid")
+_declare("clock64", "-> i64", "%clock64")
+_declare("globaltimer", "-> i64", "Nanoseconds, at a constant rate.")
+
+# The first operand of a warp primitive is PTX's `membermask`.
+_declare("active_mask", "-> i32", "The lanes of this warp that are executing the call.")
+_declare("sync_warp", "i32 -> void", "Wait for the members, and order their memory accesses.")
+_declare("ballot", "i32 i1 -> i32", "A bit for each member whose predicate is true.")
+_declare("shuffle", "i32 i32 i32 -> i32", "(members, value, lane): that lane's value; lane < 32.")
+
+# A barrier's operands are its number and its thread count, where 0 means the whole block.
+_declare("barrier", "i32 i32 -> void", "Arrive at a barrier and wait, ordering memory accesses.")
+_declare("barrier_arrive", "i32 i32 -> void", "Arrive at a barrier and go on.")
+_declare("barrier_count", "i32 i32 i1 -> i32", "A barrier that counts true predicates.")
+
+_declare("exit", "-> void", "End this thread.")
+_declare("trap", "-> void", "Fail the launch.")
+_declare("sleep", "i32 -> void", "Pause for at most twice this many nanoseconds.")
+_declare("is_shared", "ptr -> i1", "Whether a generic address is in shared memory.", pure=True)
+_declare("is_local", "ptr -> i1", "Whether a generic address is in local memory.", pure=True)
+
+# Arithmetic that AMD has instructions for, and that plain IR does not reach.

@@ -1,0 +1,75 @@
+"""Every fact about an AMD target, in one table."""
+
+from typing import NamedTuple
+
+from kermes.diagnostics import error
+
+UNKNOWN_TARGET = error(
+    "unknown-target",
+    message="'{name}' is not an AMD GPU that kermes knows",
+    hint="choose from {known}",
+)
+
+
+class Target(NamedTuple):
+    """One AMD GPU architecture."""
+
+    name: str
+    family: str
+    product: str
+    """A typical card, which the software GPU takes after."""
+    compute_units: int
+    """Of that card."""
+    elf_machine: int
+    """EF_AMDGPU_MACH in a code object's flags."""
+    lds_bytes: int = 64 * 1024
+    """The most shared memory that one workgroup can have."""
+
+    @property
+    def version(self) -> tuple[int, int, int]:
+        """Major, minor and stepping, which the name spells."""
+        return int(self.name[3:-2]), int(self.name[-2], 16), int(self.name[-1], 16)
+
+    @property
+    def wave_size(self) -> int:
+        """Lanes in a wave of kermes's code."""
+        return 32 if self.family.startswith("RDNA") else 64
+
+
+TARGETS = {
+    target.name: target
+    for target in (
+        Target("gfx900", "GCN5", "Radeon Instinct MI25", 64, 0x2C),
+        Target("gfx906", "GCN5", "Instinct MI50", 60, 0x2F),
+        Target("gfx908", "CDNA1", "Instinct MI100", 120, 0x30),
+        Target("gfx90a", "CDNA2", "Instinct MI210", 104, 0x3F),
+        Target("gfx942", "CDNA3", "Instinct MI300X", 304, 0x4C),
+        Target("gfx950", "CDNA4", "Instinct MI355X", 256, 0x4F, lds_bytes=160 * 1024),
+        Target("gfx1030", "RDNA2", "Radeon RX 6900 XT", 80, 0x36),
+        Target("gfx1031", "RDNA2", "Radeon RX 6700 XT", 40, 0x37),
+        Target("gfx1032", "RDNA2", "Radeon RX 6600 XT", 32, 0x38),
+        Target("gfx1033", "RDNA2", "Van Gogh", 8, 0x39),
+        Target("gfx1034", "RDNA2", "Radeon RX 6500 XT", 16, 0x3E),
+        Target("gfx1035", "RDNA2", "Radeon 680M", 12, 0x3D),
+        Target("gfx1036", "RDNA2", "Raphael", 2, 0x45),
+        Target("gfx1100", "RDNA3", "Radeon RX 7900 XTX", 96, 0x41),
+        Target("gfx1101", "RDNA3", "Radeon RX 7800 XT", 60, 0x46),
+        Target("gfx1102", "RDNA3", "Radeon RX 7600", 32, 0x47),
+        Target("gfx1103", "RDNA3", "Radeon 780M", 12, 0x44),
+        Target("gfx1150", "RDNA3", "Radeon 890M", 16, 0x43),
+        Target("gfx1151", "RDNA3", "Radeon 8060S", 40, 0x4A),
+        Target("gfx1152", "RDNA3", "Radeon 860M", 8, 0x55),
+        Target("gfx1153", "RDNA3", "Radeon 820M", 2, 0x58),
+        Target("gfx1200", "RDNA4", "Radeon RX 9060 XT", 32, 0x48),
+        Target("gfx1201", "RDNA4", "Radeon RX 9070 XT", 64, 0x4E),
+    )
+}
+DEFAULT_TARGET = TARGETS["gfx1100"]
+
+
+def target_named(name: str) -> Target:
+    """Look up `gfx942`. Code runs with xnack and sramecc on or off, so such suffixes drop."""
+    try:
+        return TARGETS[name.partition(":")[0]]
+    except KeyError:
+        raise UNKNOWN_TARGET(name=name, known=", ".join(TARGETS)) from None

@@ -1,0 +1,1 @@
+"""The `kermes` command, the toolkit folder and the compile service."""

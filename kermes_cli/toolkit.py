@@ -1,0 +1,61 @@
+"""The toolkit folder: kermes in the shape that build systems expect of CUDA."""
+
+import os
+import shlex
+import shutil
+import sys
+from pathlib import Path
+
+from kermes import CUDA_VERSION, cache, toolchain
+
+PACKAGES = ("gfxsim", "kermes", "kermes_cli", "llvm2gfx", "nvcc_compat", "ptx2llvm", "runtime_shim")
+CCCL_FOLDERS = ("cub", "cuda", "nv", "thrust")
+
+
+def location() -> Path:
+    """Where this installation's toolkit is, or will be. Its contents never change."""
+    key = cache.digest(sys.executable, str(cache.PACKAGES_ROOT), *map(cache.fingerprint, PACKAGES))
+    return cache.home() / "toolkits" / key[:16]
+
+
+def ensure() -> Path:
+    """The toolkit folder, built if need be."""
+    folder = location()
+    if not folder.exists():
+        cache.made_once(folder, _assemble)
+        # Programs that were built elsewhere look for the runtime here.
+        with cache.written_aside(cache.home() / "toolkit") as link:
+            link.symlink_to(folder.relative_to(cache.home()))
+    return folder
+
+
+def _assemble(folder: Path) -> None:
+    from concurrent.futures import ThreadPoolExecutor
+
+    import gfxsim.build
+    import llvm2gfx.build
+    import runtime_shim.build
+
+    tools = Path("..", "..", toolchain.prefix().name)
+    builders = (gfxsim.build.part, runtime_shim.build.part, llvm2gfx.build.part)
+    with ThreadPoolExecutor() as pool:
+        for part in pool.map(lambda build: build(), builders):
+            shutil.copytree(part, folder, symlinks=True, dirs_exist_ok=True)
+    for name in ("bin", "include", "lib64", "nvvm/libdevice"):
+        (folder / name).mkdir(parents=True, exist_ok=True)
+    (folder / "toolchain").symlink_to(tools)
+    (folder / "lib").symlink_to("lib64")
+    for name in CCCL_FOLDERS:
+        (folder / "include" / name).symlink_to(Path("..", "toolchain", "include", name))
+    (folder / "version.txt").write_text("CUDA Version {}.{}.0\n".format(*CUDA_VERSION))
+    _write_launcher(folder / "bin" / "nvcc", "nvcc")
+    _write_launcher(folder / "bin" / "kermes-service", "service")
+
+
+def _write_launcher(path: Path, command: str) -> None:
+    # -I keeps a build's PYTHONPATH and working folder from standing in for our modules.
+    entry = cache.PACKAGES_ROOT / "kermes_cli" / "__main__.py"
+    words = shlex.join([sys.executable, "-I", str(entry), command])
+    script = f'#!/bin/sh\nKERMES_HOME={shlex.quote(str(cache.home()))} exec {words} "$@"\n'
+    path.write_bytes(os.fsencode(script))
+    path.chmod(0o755)

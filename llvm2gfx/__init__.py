@@ -1,0 +1,1 @@
+"""Portable bitcode to AMD GPU code objects."""

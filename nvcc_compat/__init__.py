@@ -1,0 +1,1 @@
+"""The nvcc command: its flags, its phases and its dialect of C++."""

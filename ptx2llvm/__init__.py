@@ -1,0 +1,1 @@
+"""PTX text to target-neutral LLVM IR."""

@@ -1,0 +1,1 @@
+"""CUDA's headers, and its runtime library over HIP."""

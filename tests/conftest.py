@@ -1,0 +1,26 @@
+import pytest
+
+from kermes_cli import toolkit as toolkit_folder
+from tests import harness
+
+
+@pytest.fixture(scope="session")
+def toolkit():
+    return toolkit_folder.ensure()
+
+
+@pytest.fixture(params=harness.SIMULATED)
+def target(request):
+    return request.param
+
+
+@pytest.fixture
+def build(tmp_path):
+    """Builds CUDA source text into a program."""
+
+    def build_text(text, *flags):
+        source = tmp_path / "program.cu"
+        source.write_text(text)
+        return harness.build(source, tmp_path / "program", *flags)
+
+    return build_text

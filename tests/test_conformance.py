@@ -1,0 +1,35 @@
+"""Each conformance program prints PASS. A first line `// flags: ...` adds nvcc flags."""
+
+import shlex
+from pathlib import Path
+
+import pytest
+
+from tests import harness
+
+PROGRAMS = sorted(harness.CONFORMANCE.glob("*/*.cu"))
+each_program = pytest.mark.parametrize(
+    "source", PROGRAMS, ids=lambda path: f"{path.parent.name}/{path.stem}"
+)
+
+
+def flags(source):
+    first_line = source.read_text().partition("\n")[0]
+    return shlex.split(first_line.partition("// flags:")[2])
+
+
+@each_program
+def test_passes_on_the_software_gpu(source, tmp_path):
+    harness.assert_passes(harness.build(source, tmp_path / "program", *flags(source)))
+
+
+@pytest.mark.nvidia
+@each_program
+def test_nvidias_nvcc_agrees(source, tmp_path):
+    """NVIDIA's nvcc builds the program, which passes on an NVIDIA GPU if there is one."""
+    nvcc = harness.nvidia_tool("nvcc") or pytest.skip("NVIDIA's toolkit is not installed")
+    program = tmp_path / "program"
+    options = ["-arch=sm_86", "-I", harness.CONFORMANCE, *flags(source)]
+    harness.run(nvcc, *options, source, "-o", program, check=True)
+    if Path("/dev/nvidiactl").exists():
+        assert "PASS" in harness.run(program, check=True).stdout.splitlines()
