@@ -1,5 +1,6 @@
 """Builds the CUDA runtime."""
 
+import shutil
 from pathlib import Path
 
 from kermes import native
@@ -11,4 +12,4 @@ def part() -> Path:
 
 
 def _build(folder: Path) -> None:
-    pass
+    shutil.copytree(Path(__file__).parent / "include", folder / "include")

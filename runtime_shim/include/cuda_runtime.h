@@ -1,0 +1,39 @@
+/* The CUDA runtime, for C and C++. nvcc includes this before every .cu file. */
+#ifndef __CUDA_RUNTIME_H__
+#define __CUDA_RUNTIME_H__
+
+#include "builtin_types.h"
+#include "cuda_runtime_api.h"
+#include "driver_functions.h"
+#include "library_types.h"
+#include "vector_functions.h"
+
+#ifdef __CUDACC__
+/* Maths comes first: device overloads must precede the C++ library's constexpr ones. */
+#if __has_include("kermes/math.h")
+#include "kermes/math.h"
+#endif
+#if __has_include("kermes/device.h")
+#include "kermes/device.h"
+#endif
+
+/* Programs count on getting these from nvcc. */
+#include <assert.h>
+#include <ctype.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+#include <new>
+#include <utility>
+#endif
+
+#ifdef __cplusplus
+extern "C++" {
+#include "kermes/runtime_overloads.h"
+}
+#endif
+
+#endif
