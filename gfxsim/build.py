@@ -2,7 +2,8 @@
 
 from pathlib import Path
 
-from kermes import native
+from gfxsim.hsa import build as hsa
+from kermes import native, toolchain
 
 
 def part() -> Path:
@@ -11,4 +12,5 @@ def part() -> Path:
 
 
 def _build(folder: Path) -> None:
-    pass
+    source = Path(__file__).parent / "native" / "no_executor.cpp"
+    hsa.link(folder, native.host_objects([source], "-idirafter", toolchain.prefix() / "include"))

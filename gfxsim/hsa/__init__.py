@@ -1,0 +1,1 @@
+"""The stand-in for the HSA runtime, on which the real HIP runs."""

@@ -1,0 +1,47 @@
+// The machine that the stand-in presents: one CPU and the GPUs that KERMES_DEVICE asks for.
+#pragma once
+
+#include <atomic>
+#include <deque>
+
+#include "common.h"
+
+namespace gfxsim::hsa {
+
+// A row of kermes/targets.py.
+struct Target {
+  const char* name;
+  const char* isa;
+  const char* product;
+  uint32_t compute_units;
+  uint32_t wave_size;
+  uint32_t lds_bytes;
+  uint32_t elf_machine;
+};
+
+struct Agent;
+
+struct Pool {
+  Agent* owner;
+  hsa_amd_segment_t segment;
+  uint32_t flags;    // of hsa_amd_memory_pool_global_flag_t
+  const char* what;  // for fault reports
+};
+
+struct Agent {
+  const Target* target = nullptr;  // null for the CPU
+  uint32_t node = 0;
+  size_t memory_size = 0;
+  std::atomic<size_t> memory_used = 0;
+  std::deque<Pool> pools;
+};
+
+constexpr uint32_t MIN_QUEUE_SIZE = 64, MAX_QUEUE_SIZE = 1 << 17;
+
+// The CPU, then the GPUs. It is empty until `create_agents` has succeeded.
+std::deque<Agent>& agents();
+
+// Takes `sim[:TARGET[:COUNT]]`. Returns what is wrong with it, or nothing.
+std::string create_agents(const std::string& choice);
+
+}  // namespace gfxsim::hsa

@@ -1,0 +1,196 @@
+// The format is that of https://llvm.org/docs/AMDGPUUsage.html#elf-code-object.
+#include "code_object.h"
+
+#include <elf.h>
+
+#include <algorithm>
+#include <vector>
+
+#include "memory.h"
+
+namespace gfxsim::hsa {
+namespace {
+
+constexpr uint16_t MACHINE_AMDGPU = 224;
+constexpr uint8_t OSABI_HSA = 64, ABI_OF_VERSION_4 = 2, ABI_OF_VERSION_6 = 4;
+constexpr uint32_t MACH_MASK = 0xff, XNACK_MASK = 0x300, XNACK_ON = 0x300;
+constexpr uint32_t SRAMECC_MASK = 0xc00, SRAMECC_OFF = 0x800;
+constexpr uint64_t DESCRIPTOR_SIZE = 64;
+
+enum Relocation { NONE = 0, ABS32_LO = 1, ABS32_HI = 2, ABS64 = 3, ABS32 = 6, RELATIVE64 = 13 };
+
+void require(bool holds, hsa_status_t otherwise = HSA_STATUS_ERROR_INVALID_CODE_OBJECT) {
+  if (!holds) throw otherwise;
+}
+
+bool fits(uint64_t offset, uint64_t size, uint64_t limit) {
+  return offset <= limit && size <= limit - offset;
+}
+
+bool ends_with(std::string_view text, std::string_view end) {
+  return text.size() >= end.size() && text.substr(text.size() - end.size()) == end;
+}
+
+}  // namespace
+
+// Reads a file that may be malformed: every access is checked.
+class CodeObject::Elf {
+ public:
+  struct NamedSymbol : Elf64_Sym {
+    std::string_view name;
+  };
+
+  explicit Elf(std::string_view file) : file_(file), header(table<Elf64_Ehdr>(0, 1)[0]) {
+    const unsigned char* ident = header.e_ident;
+    require(memcmp(ident, ELFMAG, SELFMAG) == 0 && ident[EI_CLASS] == ELFCLASS64);
+    require(ident[EI_DATA] == ELFDATA2LSB && ident[EI_OSABI] == OSABI_HSA);
+    require(ident[EI_ABIVERSION] >= ABI_OF_VERSION_4 && ident[EI_ABIVERSION] <= ABI_OF_VERSION_6);
+    require(header.e_type == ET_DYN && header.e_machine == MACHINE_AMDGPU);
+    require(header.e_phentsize == sizeof(Elf64_Phdr) && header.e_shentsize == sizeof(Elf64_Shdr));
+    segments = table<Elf64_Phdr>(header.e_phoff, header.e_phnum);
+    sections = table<Elf64_Shdr>(header.e_shoff, header.e_shnum);
+  }
+
+  std::string_view bytes(uint64_t offset, uint64_t size) const {
+    require(fits(offset, size, file_.size()));
+    return file_.substr(offset, size);
+  }
+
+  const Elf64_Shdr& section(size_t index) const {
+    require(index < sections.size());
+    return sections[index];
+  }
+
+  template <class Entry>
+  std::vector<Entry> entries(const Elf64_Shdr& section) const {
+    return table<Entry>(section.sh_offset, section.sh_size / sizeof(Entry));
+  }
+
+  std::vector<NamedSymbol> symbols(const Elf64_Shdr& symbol_table) const {
+    const Elf64_Shdr& strings = section(symbol_table.sh_link);
+    std::string_view names = bytes(strings.sh_offset, strings.sh_size);
+    std::vector<NamedSymbol> named;
+    for (const Elf64_Sym& symbol : entries<Elf64_Sym>(symbol_table)) {
+      size_t end = names.find('\0', symbol.st_name);
+      require(end != names.npos);
+      named.push_back({symbol, names.substr(symbol.st_name, end - symbol.st_name)});
+    }
+    return named;
+  }
+
+ private:
+  // Copies, because the file need not be aligned.
+  template <class Entry>
+  std::vector<Entry> table(uint64_t offset, uint64_t count) const {
+    std::string_view raw = bytes(offset, count * sizeof(Entry));
+    std::vector<Entry> result(count);
+    raw.copy(reinterpret_cast<char*>(result.data()), raw.size());
+    return result;
+  }
+
+  std::string_view file_;
+
+ public:
+  const Elf64_Ehdr header;
+  std::vector<Elf64_Phdr> segments;
+  std::vector<Elf64_Shdr> sections;
+};
+
+CodeObject::CodeObject(const Agent& gpu, std::string_view file, const Externals& externals)
+    : gpu_(gpu), memory_(nullptr, release), image_(nullptr, close_image) {
+  Elf elf(file);
+  uint32_t flags = elf.header.e_flags;
+  // Where a chip has these modes, ours has xnack off and sramecc on.
+  require((flags & MACH_MASK) == gpu.target->elf_machine && (flags & XNACK_MASK) != XNACK_ON &&
+              (flags & SRAMECC_MASK) != SRAMECC_OFF,
+          HSA_STATUS_ERROR_INCOMPATIBLE_ARGUMENTS);
+  load_segments(elf);
+  relocate(elf, externals);
+  collect_symbols(elf);
+  image_.reset(open_image(gpu.target->name, file, reinterpret_cast<uintptr_t>(base())));
+}
+
+char* CodeObject::place(uint64_t address, uint64_t size) const {
+  require(fits(address, size, size_));
+  return base() + address;
+}
+
+void CodeObject::load_segments(const Elf& elf) {
+  for (const Elf64_Phdr& segment : elf.segments) {
+    if (segment.p_type != PT_LOAD) continue;
+    require(segment.p_filesz <= segment.p_memsz);
+    require(fits(segment.p_vaddr, segment.p_memsz, PTRDIFF_MAX));
+    size_ = std::max(size_, segment.p_vaddr + segment.p_memsz);
+  }
+  require(size_ > 0);
+  // Compilers widen a load from a small variable when its alignment makes that safe.
+  size_ = (size_ + 63) / 64 * 64;
+  memory_.reset(allocate(gpu_.pools.front(), size_, "a module's code and variables"));
+  require(memory_ != nullptr, HSA_STATUS_ERROR_OUT_OF_RESOURCES);
+  for (const Elf64_Phdr& segment : elf.segments)
+    if (segment.p_type == PT_LOAD)
+      elf.bytes(segment.p_offset, segment.p_filesz)
+          .copy(base() + segment.p_vaddr, segment.p_filesz);
+}
+
+void CodeObject::relocate(const Elf& elf, const Externals& externals) {
+  const auto origin = reinterpret_cast<uint64_t>(base());
+  auto address_of = [&](const Elf::NamedSymbol& symbol) -> uint64_t {
+    if (symbol.st_shndx == SHN_ABS) return symbol.st_value;
+    if (symbol.st_shndx != SHN_UNDEF) return origin + symbol.st_value;
+    auto external = externals.find(symbol.name);
+    if (external != externals.end()) return reinterpret_cast<uint64_t>(external->second);
+    require(symbol.name.empty(), HSA_STATUS_ERROR_VARIABLE_UNDEFINED);
+    return 0;
+  };
+
+  for (const Elf64_Shdr& section : elf.sections) {
+    if (section.sh_type != SHT_RELA || !(section.sh_flags & SHF_ALLOC)) continue;
+    auto symbols = elf.symbols(elf.section(section.sh_link));
+    for (const Elf64_Rela& entry : elf.entries<Elf64_Rela>(section)) {
+      require(ELF64_R_SYM(entry.r_info) < symbols.size());
+      uint64_t value = address_of(symbols[ELF64_R_SYM(entry.r_info)]) + entry.r_addend;
+      auto write = [&](auto word) {
+        memcpy(place(entry.r_offset, sizeof word), &word, sizeof word);
+      };
+      switch (ELF64_R_TYPE(entry.r_info)) {
+        case NONE:
+          break;
+        case ABS32:
+        case ABS32_LO:
+          write(static_cast<uint32_t>(value));
+          break;
+        case ABS32_HI:
+          write(static_cast<uint32_t>(value >> 32));
+          break;
+        case ABS64:
+          write(value);
+          break;
+        case RELATIVE64:
+          write(origin + entry.r_addend);
+          break;
+        default:
+          require(false);
+      }
+    }
+  }
+}
+
+// The host can look up only what is exported, as on a real GPU.
+void CodeObject::collect_symbols(const Elf& elf) {
+  for (const Elf64_Shdr& section : elf.sections) {
+    if (section.sh_type != SHT_DYNSYM) continue;
+    for (const Elf::NamedSymbol& symbol : elf.symbols(section)) {
+      bool defined = symbol.st_shndx != SHN_UNDEF && symbol.st_shndx != SHN_ABS;
+      if (!defined || ELF64_ST_TYPE(symbol.st_info) != STT_OBJECT) continue;
+      std::string name(symbol.name);
+      bool is_kernel = ends_with(name, ".kd");
+      require(!is_kernel || symbol.st_size == DESCRIPTOR_SIZE);
+      bool is_constant = !is_kernel && !(elf.section(symbol.st_shndx).sh_flags & SHF_WRITE);
+      char* address = place(symbol.st_value, symbol.st_size);
+      symbols_[name] = {this, name, address, symbol.st_size, is_kernel, is_constant};
+    }
+  }
+}
+
+}  // namespace gfxsim::hsa
