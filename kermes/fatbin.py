@@ -40,8 +40,6 @@ class KernelFlag(enum.IntFlag):
 
     DYNAMIC_STACK = 1
     """It recurses, calls through pointers or uses alloca, so it needs a stack size."""
-    WARP_PER_WAVE = 2
-    """It gives each warp a 64-lane wave of its own, so launch it with blockDim.x doubled."""
 
 
 class Header(ctypes.LittleEndianStructure):

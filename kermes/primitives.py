@@ -13,6 +13,11 @@ GLOBAL, SHARED, CONSTANT, LOCAL = 1, 3, 4, 5
 SCOPES = {"cta": "block", "cluster": "device", "gpu": "device", "sys": ""}
 """The LLVM `syncscope` for each PTX scope."""
 
+KEEP_LINES = "kermes.lineinfo"
+"""A module flag: code objects keep their line tables."""
+DEBUG = "kermes.debug"
+"""A module flag: optimise lightly."""
+
 
 class Primitive(NamedTuple):
     """A function with LLVM types. A `pure` one gives one thread the same result every time."""
@@ -56,6 +61,7 @@ _declare("barrier_count", "i32 i32 i1 -> i32", "A barrier that counts true predi
 
 _declare("exit", "-> void", "End this thread.")
 _declare("trap", "-> void", "Fail the launch.")
+_declare("error", "ptr -> void", "Fail the build with this text, unless the call is dead code.")
 _declare("sleep", "i32 -> void", "Pause for at most twice this many nanoseconds.")
 _declare("is_shared", "ptr -> i1", "Whether a generic address is in shared memory.", pure=True)
 _declare("is_local", "ptr -> i1", "Whether a generic address is in local memory.", pure=True)

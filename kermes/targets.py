@@ -24,6 +24,8 @@ class Target(NamedTuple):
     """EF_AMDGPU_MACH in a code object's flags."""
     lds_bytes: int = 64 * 1024
     """The most shared memory that one workgroup can have."""
+    realtime_mhz: int = 100
+    """The rate of the constant clock."""
 
     @property
     def version(self) -> tuple[int, int, int]:
@@ -39,10 +41,10 @@ class Target(NamedTuple):
 TARGETS = {
     target.name: target
     for target in (
-        Target("gfx900", "GCN5", "Radeon Instinct MI25", 64, 0x2C),
-        Target("gfx906", "GCN5", "Instinct MI50", 60, 0x2F),
-        Target("gfx908", "CDNA1", "Instinct MI100", 120, 0x30),
-        Target("gfx90a", "CDNA2", "Instinct MI210", 104, 0x3F),
+        Target("gfx900", "GCN5", "Radeon Instinct MI25", 64, 0x2C, realtime_mhz=25),
+        Target("gfx906", "GCN5", "Instinct MI50", 60, 0x2F, realtime_mhz=25),
+        Target("gfx908", "CDNA1", "Instinct MI100", 120, 0x30, realtime_mhz=25),
+        Target("gfx90a", "CDNA2", "Instinct MI210", 104, 0x3F, realtime_mhz=25),
         Target("gfx942", "CDNA3", "Instinct MI300X", 304, 0x4C),
         Target("gfx950", "CDNA4", "Instinct MI355X", 256, 0x4F, lds_bytes=160 * 1024),
         Target("gfx1030", "RDNA2", "Radeon RX 6900 XT", 80, 0x36),

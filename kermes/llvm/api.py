@@ -26,7 +26,8 @@ _SIGNATURES = {
     "v:p": """ContextDispose DisposeModule DisposeBuilder DisposeMemoryBuffer DisposeMessage
         DisposeErrorMessage DisposePassBuilderOptions DisposeTargetData DeleteFunction DeleteGlobal
         InstructionEraseFromParent InstructionRemoveFromParent DeleteBasicBlock
-        RemoveBasicBlockFromParent DisposeValueMetadataEntries GlobalClearMetadata""",
+        RemoveBasicBlockFromParent DisposeValueMetadataEntries GlobalClearMetadata DisposeBinary
+        DisposeSectionIterator MoveToNextSection DisposeTargetMachine""",
     "p:p": """CloneModule GetModuleContext GetFirstFunction GetNextFunction GetFirstGlobal
         GetNextGlobal GetFirstGlobalAlias GetNextGlobalAlias AliasGetAliasee GetFirstBasicBlock
         GetNextBasicBlock GetEntryBasicBlock GetFirstInstruction GetNextInstruction
@@ -43,8 +44,9 @@ _SIGNATURES = {
         HalfTypeInContext FloatTypeInContext DoubleTypeInContext CreateBuilderInContext
         BuildRetVoid BuildUnreachable GetInsertBlock GetModuleDataLayout CreateTargetDataLayout
         WriteBitcodeToMemoryBuffer GetBufferStart PrintModuleToString PrintValueToString
-        PrintTypeToString GetErrorMessage GetDiagInfoDescription GetComdat""",
-    "s:p": "GetTarget GetDataLayoutStr GetSection GetStructName",
+        PrintTypeToString GetErrorMessage GetDiagInfoDescription GetComdat
+        ObjectFileCopySectionIterator GetSectionContents""",
+    "s:p": "GetTarget GetDataLayoutStr GetSection GetStructName GetSectionName",
     "i:p": """GetInstructionOpcode GetConstOpcode GetTypeKind GetValueKind GetNumOperands
         IsDeclaration GetLinkage GetVisibility IsGlobalConstant IsExternallyInitialized
         IsPackedStruct IsFunctionVarArg IsNull IsInBounds TypeIsSized GetVolatile IsAtomic
@@ -58,13 +60,13 @@ _SIGNATURES = {
         DILocationGetColumn DISubprogramGetLine GetEnumAttributeKind GetFastMathFlags
         GEPGetNoWrapFlags GetNumIndices GetMDNodeNumOperands""",
     "z:p": "GetBufferSize",
-    "q:p": "ConstIntGetZExtValue GetArrayLength2 GetEnumAttributeValue",
+    "q:p": "ConstIntGetZExtValue GetArrayLength2 GetEnumAttributeValue GetSectionSize",
     "l:p": "ConstIntGetSExtValue",
     "p:s": "CreateTargetData",
     "p:ps": "GetNamedFunction GetNamedGlobal",
     "v:ps": "SetTarget SetDataLayout SetSection",
     "p:pu": """GetOperand GetParam GetSuccessor GetIncomingValue GetIncomingBlock GetMetadata
-        StructGetTypeAtIndex GetAggregateElement IntTypeInContext PointerTypeInContext
+        StructGetTypeAtIndex GetAggregateElement IntTypeInContext PointerTypeInContext ValueMetadataEntriesGetMetadata
         VectorType""",
     "p:pp": """GetValueName2 GetInlineAsmAsmString GetInlineAsmConstraintString GetAsString
         GetDebugLocFilename GetDebugLocDirectory DIFileGetFilename DIFileGetDirectory GetMDString
@@ -106,15 +108,15 @@ _SIGNATURES = {
     "p:ppq": "ConstArray2",
     "p:pszi": "ConstStringInContext2",
     "p:ppui": "FunctionType StructTypeInContext ConstStructInContext",
-    "p:pppu": "ConstGEP2",
+    "p:pppu": "ConstGEP2 BuildSwitch",
     "v:pppu": "AddIncoming",
     "q:pp": "ABISizeOfType",
     "u:pp": "ABIAlignmentOfType",
     "q:ppu": "OffsetOfElement",
     "p:pps": """AppendBasicBlockInContext BuildAlloca BuildPhi BuildFreeze BuildNot""",
     "p:ppps": """BuildLoad2 BuildArrayAlloca InsertBasicBlockInContext""",
-    "p:ppp": "BuildStore",
-    "p:pppp": "BuildCondBr RunPasses",
+    "p:ppp": "BuildStore CreateBinary",
+    "p:pppp": "BuildCondBr RunPasses RunPassesOnFunction",
     "p:pipps": "BuildBinOp BuildCast BuildICmp BuildFCmp",
     "p:pppps": "BuildSelect",
     "p:pppis": "BuildIntCast2",
@@ -125,23 +127,28 @@ _SIGNATURES = {
     "p:pius": "BuildFenceSyncScope",
     "p:szsi": "CreateMemoryBufferWithMemoryRange",
     "p:szs": "CreateMemoryBufferWithMemoryRangeCopy",
-    "i:pp": "LinkModules2",
+    "i:pp": "LinkModules2 ObjectFileIsSectionIteratorAtEnd",
     "i:ppp": "ParseBitcodeInContext2 GetBitcodeModuleInContext2 GetTargetFromTriple",
     "i:pppp": "ParseIRInContext",
     "i:pip": "VerifyModule",
-    "v:ppp": "ContextSetDiagnosticHandler",
-    "v:ips": "ParseCommandLineOptions",
+    "v:ppp": "ContextSetDiagnosticHandler AddCase",
     "p:psssiii": "CreateTargetMachine",
     "i:ppipp": "TargetMachineEmitToMemoryBuffer",
     "p:ssspipp": "CreateDisasmCPUFeatures",
     "z:ppqqpz": "DisasmInstruction",
 }
 
+# LLVM takes these once in a process.
+_OPTIONS = (b"kermes", b"-expand-variadics-override=lowering")
+
 
 @functools.cache
 def _library() -> tuple[ctypes.CDLL, dict[str, str]]:
     signatures = {name: key for key, names in _SIGNATURES.items() for name in names.split()}
-    return ctypes.CDLL(str(toolchain.libllvm())), signatures
+    library = ctypes.CDLL(str(toolchain.libllvm()))
+    options = (ctypes.c_char_p * len(_OPTIONS))(*_OPTIONS)
+    library.LLVMParseCommandLineOptions(len(options), options, None)
+    return library, signatures
 
 
 class _Api:

@@ -9,6 +9,7 @@ from kermes.llvm.api import c
 from kermes.llvm.values import Ref, chain, message
 
 _ERROR = 0  # LLVMDSError
+_MUST_AGREE = 0  # LLVMModuleFlagBehaviorError
 _RETURN_STATUS = 2  # LLVMReturnStatusAction
 
 
@@ -116,11 +117,21 @@ class Module:
         c.SetDataLayout(other.ref, c.GetDataLayoutStr(self.ref))
         self.context.check(c.LinkModules2(self.ref, other.ref))
 
-    def run_passes(self, pipeline: str, machine: Ref | None = None) -> None:
-        """Run a pipeline in the syntax of `opt -passes`."""
+    def flag(self, name: str) -> bool:
+        """Whether the module, or any that was linked into it, has this flag."""
+        return bool(c.GetModuleFlag(self.ref, name.encode(), len(name)))
+
+    def set_flag(self, name: str, value: int = 1) -> None:
+        """Give the module a flag."""
+        number = c.ConstInt(c.IntTypeInContext(self.context.ref, 32), value, False)
+        c.AddModuleFlag(self.ref, _MUST_AGREE, name.encode(), len(name), c.ValueAsMetadata(number))
+
+    def run_passes(self, pipeline: str, machine: Ref | None = None, *, on: Ref = 0) -> None:
+        """Run a pipeline in the syntax of `opt -passes`, on the module or on one function."""
         options = c.CreatePassBuilderOptions()
         c.PassBuilderOptionsSetSLPVectorization(options, True)
-        failure = c.RunPasses(self.ref, pipeline.encode(), machine, options)
+        run = c.RunPassesOnFunction if on else c.RunPasses
+        failure = run(on or self.ref, pipeline.encode(), machine, options)
         c.DisposePassBuilderOptions(options)
         if failure:
             raise LlvmError(ctypes.string_at(c.GetErrorMessage(failure)).decode())

@@ -132,3 +132,25 @@ def locations(instruction: Ref) -> Iterator[Location]:
 def location(instruction: Ref) -> Location | None:
     """The line to blame for an instruction. kermes's own headers carry no lines."""
     return next((place for place in locations(instruction) if place.line), None)
+
+
+def instructions_using(value: Ref) -> list[Ref]:
+    """The instructions that use a value, directly or inside a constant expression."""
+    found: list[Ref] = []
+    for user in users(value):
+        if c.IsAInstruction(user):
+            found.append(user)
+        elif not c.IsAGlobalValue(user):
+            found += instructions_using(user)
+    return list(dict.fromkeys(found))
+
+
+def incoming(phi: Ref) -> list[tuple[Ref, Ref]]:
+    """A phi's values, each with the block that it comes from."""
+    edges = range(c.CountIncoming(phi))
+    return [(c.GetIncomingValue(phi, edge), c.GetIncomingBlock(phi, edge)) for edge in edges]
+
+
+def text_of(variable: Ref) -> str:
+    """The C string that a constant global variable holds."""
+    return string(c.GetAsString, c.GetInitializer(variable)).rstrip("\0")

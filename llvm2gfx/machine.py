@@ -1,0 +1,63 @@
+"""LLVM's AMDGPU back end and the linker, for one target."""
+
+import ctypes
+import functools
+import subprocess
+import tempfile
+from pathlib import Path
+from typing import Any
+
+from kermes import toolchain
+from kermes.llvm.api import c
+from kermes.llvm.module import LlvmError, Module, take_buffer
+from kermes.llvm.values import Ref, message
+from kermes.targets import Target
+
+TRIPLE = b"amdgcn-amd-amdhsa"
+_AGGRESSIVE, _PIC, _SMALL_CODE, _OBJECT_FILE = 3, 2, 3, 1  # from llvm-c/TargetMachine.h
+
+
+@functools.cache
+def back_end() -> Ref:
+    """LLVM's AMDGPU target, registered on the first call."""
+    for part in ("TargetInfo", "Target", "TargetMC", "AsmPrinter", "AsmParser"):
+        getattr(c, f"InitializeAMDGPU{part}")()
+    found = ctypes.c_void_p()
+    c.GetTargetFromTriple(TRIPLE, ctypes.byref(found), None)
+    return found.value or 0
+
+
+class Machine:
+    """A code generator. One thread uses it at a time."""
+
+    def __init__(self, target: Target) -> None:
+        features = f"+wavefrontsize{target.wave_size}".encode()
+        self.ref: Ref = c.CreateTargetMachine(
+            back_end(), TRIPLE, target.name.encode(), features, _AGGRESSIVE, _PIC, _SMALL_CODE
+        )
+        self.data_layout: Ref = c.CreateTargetDataLayout(self.ref)
+
+    def __enter__(self) -> "Machine":
+        return self
+
+    def __exit__(self, *exception: Any) -> None:
+        c.DisposeTargetData(self.data_layout)
+        c.DisposeTargetMachine(self.ref)
+
+    def code_object(self, module: Module) -> bytes:
+        """Generate and link machine code."""
+        buffer, reason = ctypes.c_void_p(), ctypes.c_void_p()
+        if c.TargetMachineEmitToMemoryBuffer(
+            self.ref, module.ref, _OBJECT_FILE, ctypes.byref(reason), ctypes.byref(buffer)
+        ):
+            raise LlvmError(message(reason.value))
+        relocatable = take_buffer(buffer.value or 0)
+        module.context.check()
+        with tempfile.TemporaryDirectory(prefix="kermes-") as folder:
+            Path(folder, "device.o").write_bytes(relocatable)
+            options = ["-shared", "--no-undefined", "--threads=1", "device.o", "-o", "-"]
+            command = [toolchain.program("ld.lld"), *options]
+            linked = subprocess.run(command, cwd=folder, capture_output=True)
+        if linked.returncode:
+            raise LlvmError(linked.stderr.decode(errors="replace"))
+        return linked.stdout

@@ -1,0 +1,84 @@
+"""The stages from portable bitcode to code objects."""
+
+import os
+import threading
+from collections.abc import Callable, Sequence
+
+from kermes import fatbin, objectfile, primitives
+from kermes.llvm.api import c
+from kermes.llvm.builder import Builder
+from kermes.llvm.module import Context, LlvmError, Module
+from kermes.targets import Target
+from llvm2gfx import checks, collectives, conversions, diagnostics, library, machine
+from llvm2gfx.retarget import retarget
+
+Observer = Callable[[Target, Module], None]
+"""Is shown the IR that goes to the code generator."""
+
+_STACK_BYTES = 256 << 20  # LLVM recurses on the depth of expressions
+_CLEAN_UP = (
+    "always-inline,function(sroa,infer-address-spaces,early-cse<memssa>,"
+    "instcombine<no-verify-fixpoint>,simplifycfg,loop-mssa(licm)),globaldce"
+)
+
+
+def compile_all(
+    bitcode: bytes, targets: Sequence[Target], observe: Observer | None = None
+) -> list[fatbin.Code]:
+    """Compile a whole program's portable bitcode for each target, on all cores."""
+    from concurrent.futures import ThreadPoolExecutor
+
+    machine.back_end()
+    threading.stack_size(_STACK_BYTES)
+    with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
+        return list(pool.map(lambda target: _compile(bitcode, target, observe), targets))
+
+
+def _compile(bitcode: bytes, target: Target, observe: Observer | None) -> fatbin.Code:
+    with machine.Machine(target) as generator, Context() as context:
+        try:
+            module = context.read_bitcode(bitcode)
+            retarget(module, generator.data_layout)
+            _optimise(module, target, generator)
+            module.verify()
+            if observe:
+                observe(target, module)
+            code_object = generator.code_object(module)
+        except LlvmError as failure:
+            raise diagnostics.explain(failure, target) from None
+    return fatbin.Code(target.name, code_object, _kernels(code_object))
+
+
+def _optimise(module: Module, target: Target, generator: machine.Machine) -> None:
+    ir = Builder(module)
+    module.set_flag("amdhsa_code_object_version", 500)
+    collectives.prepare(ir)
+    library.link(module, target, except_for=collectives.OPAQUE_SYMBOLS)
+    # This is `default<O3>` less the pass that decides which registers a kernel is given.
+    level = "O1" if module.flag(primitives.DEBUG) else "O3"
+    module.run_passes(f"lto-pre-link<{level}>,elim-avail-extern", generator.ref)
+    checks.raise_deferred_errors(module)
+    checks.require_definitions(module)
+
+    if collectives.calls(module, *collectives.OPAQUE):
+        collectives.lower_exits(ir)
+        library.link(module, target)
+        module.run_passes(_CLEAN_UP, generator.ref)
+    if not module.flag(primitives.KEEP_LINES):
+        c.StripModuleDebugInfo(module.ref)
+    conversions.use_native(ir)
+    module.run_passes("function(drop-unnecessary-assumes),amdgpu-attributor", generator.ref)
+
+
+def _kernels(code_object: bytes) -> list[fatbin.Kernel]:
+    return [
+        fatbin.Kernel(
+            name=kernel[".name"],
+            flags=fatbin.KernelFlag.DYNAMIC_STACK if kernel.get(".uses_dynamic_stack") else 0,
+            max_threads=kernel[".max_flat_workgroup_size"],
+            shared_bytes=kernel[".group_segment_fixed_size"],
+            scratch_bytes=kernel[".private_segment_fixed_size"],
+            registers=kernel[".vgpr_count"],
+        )
+        for kernel in objectfile.kernel_metadata(code_object)
+    ]
