@@ -44,10 +44,11 @@ std::string pack(amd_comgr_data_set_t set) {
     for (size_t index = 0; index < count; ++index) {
       amd_comgr_data_t data;
       if (amd_comgr_action_data_get_data(set, kind, index, &data) != OK) continue;
-      put_field(record, std::to_string(number));
-      put_field(record, fetch(amd_comgr_get_data_name, data));
-      put_field(record, fetch(amd_comgr_get_data, data));
+      std::string name = fetch(amd_comgr_get_data_name, data);
+      std::string contents = fetch(amd_comgr_get_data, data);
       amd_comgr_release_data(data);
+      if (contents.empty()) continue;  // an empty log, which `unpack` could not make
+      for (const auto& field : {std::to_string(number), name, contents}) put_field(record, field);
     }
   }
   return record;
@@ -57,7 +58,6 @@ amd_comgr_status_t unpack(std::string_view record, amd_comgr_data_set_t set) {
   while (!record.empty()) {
     auto kind = static_cast<amd_comgr_data_kind_t>(atoi(take_field(record).c_str()));
     std::string name = take_field(record), contents = take_field(record);
-    if (contents.empty()) continue;  // an empty log, which comgr would not let us make
     amd_comgr_data_t data;
     if (auto status = amd_comgr_create_data(kind, &data)) return status;
     auto status = amd_comgr_set_data_name(data, name.c_str());
