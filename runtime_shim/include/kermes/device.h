@@ -1,0 +1,26 @@
+// What device code can use without including anything. cuda_runtime.h includes this file.
+//
+// Most functions here are one PTX instruction, so that ptx2llvm alone defines what it means.
+#pragma once
+
+// With no debug location of its own, an error in one of these functions points at its caller.
+#define __KERMES_INTRINSIC static inline __device__ __attribute__((always_inline, nodebug))
+
+// Programs define the functions that their chosen architecture lacks, so ours must be absent there.
+#ifdef __CUDA_ARCH__
+#define __KERMES_SINCE(architecture) (__CUDA_ARCH__ >= architecture)
+#else
+#define __KERMES_SINCE(architecture) 1
+#endif
+
+extern const __device__ uint3 threadIdx, blockIdx;
+extern const __device__ dim3 blockDim, gridDim;
+constexpr int warpSize = 32;
+
+#include "atomics.h"
+#include "conversions.h"
+#include "integers.h"
+#include "libc.h"
+#include "memory.h"
+#include "synchronization.h"
+#include "warp.h"
