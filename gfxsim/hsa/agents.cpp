@@ -132,7 +132,7 @@ hsa_status_t gpu_info(const Agent& gpu, int attribute, void* out) {
     case HSA_AMD_AGENT_INFO_MEMORY_MAX_FREQUENCY:
       return answer<uint32_t>(out, 1000);  // MHz
     case HSA_AMD_AGENT_INFO_TIMESTAMP_FREQUENCY:
-      return answer<uint64_t>(out, 100'000'000);
+      return answer<uint64_t>(out, target.realtime_mhz * 1'000'000);
     case HSA_AMD_AGENT_INFO_MEMORY_WIDTH:
       return answer<uint32_t>(out, 256);
     case HSA_AMD_AGENT_INFO_MEMORY_AVAIL:

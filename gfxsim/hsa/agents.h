@@ -10,13 +10,14 @@ namespace gfxsim::hsa {
 
 // A row of kermes/targets.py.
 struct Target {
-  const char* name;
   const char* isa;
+  const char* name;
   const char* product;
   uint32_t compute_units;
   uint32_t wave_size;
   uint32_t lds_bytes;
   uint32_t elf_machine;
+  uint32_t realtime_mhz;
 };
 
 struct Agent;

@@ -8,13 +8,24 @@ from pathlib import Path
 from elftools.elf.elffile import ELFFile
 
 from gfxsim.hsa.unsupported import UNSUPPORTED
-from kermes import native, toolchain
+from kermes import cache, native, toolchain
 from kermes.targets import DEFAULT_TARGET, TARGETS, Target
 
 SOURCES = Path(__file__).parent
 COMGR_CACHE = SOURCES / "comgr_cache.cpp"
 COMGR_SONAME = "libamd_comgr.so.2"
 HSA_STATUS_ERROR = 0x1000
+
+# What follows the ISA's name in agents.h's `Target`.
+TARGET_FIELDS = (
+    "name",
+    "product",
+    "compute_units",
+    "wave_size",
+    "lds_bytes",
+    "elf_machine",
+    "realtime_mhz",
+)
 
 
 def link(
@@ -49,9 +60,8 @@ def _isa_name(target: Target) -> str:
 def _target_table(names: Sequence[str]) -> str:
     lines = ["// Generated from kermes/targets.py.", "constexpr Target TARGETS[] = {"]
     for target in (TARGETS[name] for name in names):
-        texts = (target.name, _isa_name(target), target.product)
-        numbers = (target.compute_units, target.wave_size, target.lds_bytes, target.elf_machine)
-        lines.append("{" + ", ".join(map(json.dumps, (*texts, *numbers))) + "},")
+        row = [_isa_name(target), *(getattr(target, field) for field in TARGET_FIELDS)]
+        lines.append("{" + ", ".join(map(json.dumps, row)) + "},")
     lines += ["};", f'constexpr char DEFAULT_TARGET[] = "{DEFAULT_TARGET.name}";\n']
     return "\n".join(lines)
 
@@ -77,10 +87,10 @@ def _link_comgr_cache(output: Path, scratch: Path) -> None:
     nodes = [f"{first} {{ global: amd_comgr_*; local: *; }};", *(f"{name} {{}};" for name in later)]
     (scratch / "comgr-exports").write_text("\n".join(nodes))
 
-    identity = f'-DCOMGR_IDENTITY="{toolchain.prefix().name}/{real.name}"'
+    version = cache.digest(toolchain.prefix().name, real.name, COMGR_CACHE.read_bytes())
     native.shared_library(
         output,
-        native.host_objects([COMGR_CACHE], identity, *_toolchain_headers()),
+        native.host_objects([COMGR_CACHE], f'-DCACHE_VERSION="{version}"', *_toolchain_headers()),
         f"-Wl,--version-script={scratch / 'comgr-exports'},-z,undefs,--no-as-needed",
         alias,
         "-Wl,-rpath,$ORIGIN/../../toolchain/lib",

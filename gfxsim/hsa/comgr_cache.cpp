@@ -94,7 +94,7 @@ amd_comgr_status_t amd_comgr_do_action(amd_comgr_action_kind_t action, amd_comgr
       action == AMD_COMGR_ACTION_ADD_PRECOMPILED_HEADERS)
     return real(action, info, input, output);
 
-  std::string request = COMGR_IDENTITY + describe(action, info) + files;
+  std::string request = CACHE_VERSION + describe(action, info) + files;
   auto entry = kermes::cache_folder() / "comgr" / std::to_string(std::hash<std::string>()(request));
   std::string stored = kermes::detail::File(open(entry.c_str(), O_RDONLY | O_CLOEXEC)).contents();
   if (kermes::detail::strip_end(stored) && stored.compare(0, request.size(), request) == 0)
