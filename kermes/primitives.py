@@ -67,3 +67,13 @@ _declare("is_shared", "ptr -> i1", "Whether a generic address is in shared memor
 _declare("is_local", "ptr -> i1", "Whether a generic address is in local memory.", pure=True)
 
 # Arithmetic that AMD has instructions for, and that plain IR does not reach.
+_declare(
+    "permute_bytes",
+    "i32 i32 i32 -> i32",
+    "(lo, hi, selectors): each byte of `selectors`, below 8, picks a byte of hi:lo.",
+    pure=True,
+)
+for _function in ("rcp", "sqrt", "rsqrt", "ex2", "lg2"):
+    _declare(f"approximate_{_function}", "float -> float", "1 ulp; flushes subnormals.", pure=True)
+for _function in ("sin", "cos"):
+    _declare(f"approximate_{_function}", "float -> float", "Of radians.", pure=True)

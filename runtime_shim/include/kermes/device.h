@@ -3,8 +3,7 @@
 // Most functions here are one PTX instruction, so that ptx2llvm alone defines what it means.
 #pragma once
 
-// With no debug location of its own, an error in one of these functions points at its caller.
-#define __KERMES_INTRINSIC static inline __device__ __attribute__((always_inline, nodebug))
+#include "intrinsic.h"
 
 // Programs define the functions that their chosen architecture lacks, so ours must be absent there.
 #ifdef __CUDA_ARCH__

@@ -1,0 +1,63 @@
+"""Lowers the statements of a function body."""
+
+from collections.abc import Hashable, Sequence
+from contextlib import nullcontext
+
+from ptx2llvm import (
+    instructions,  # noqa: F401 (fills the registry)
+    registry,
+)
+from ptx2llvm.builder import Builder, Register
+from ptx2llvm.diagnostics import OPERAND, Fault, excerpt
+from ptx2llvm.operands import BadOperand, Operands
+from ptx2llvm.patterns import Pattern
+from ptx2llvm.syntax.nodes import Instruction, Label, Operand, Pair, Statement
+from ptx2llvm.types import PRED
+
+
+def emit(
+    ir: Builder, statements: Sequence[Statement], registers: dict[Hashable, list[Register]]
+) -> None:
+    """Emit resolved statements. `registers` holds, by binding, those declared outside them."""
+    operands = Operands(ir, registers)
+    for statement in statements:
+        if isinstance(statement, Label):
+            ir.jump(operands.block(statement), then=operands.block(statement))
+        elif isinstance(statement, Instruction):
+            try:
+                _emit_instruction(ir, operands, statement)
+            except BadOperand as problem:
+                raise Fault(OPERAND, instruction=excerpt(statement.text), problem=problem) from None
+
+
+def _emit_instruction(ir: Builder, operands: Operands, instruction: Instruction) -> None:
+    entry, form = registry.find(instruction.mnemonic, instruction.modifiers)
+    assert entry.lower
+    pattern, guard = entry.pattern, instruction.guard
+    destinations, sources = _arrange(pattern, instruction.operands)
+    with ir.only_if(operands.value(guard, PRED)) if guard else nullcontext():
+        arguments = [
+            None if operand is None else operands.read(operand, parameter, form)
+            for operand, parameter in zip(sources, pattern.sources, strict=True)
+        ]
+        returned = entry.lower(ir, form, *arguments)
+        results = returned if len(pattern.results) > 1 else [returned]
+        for operand, parameter, result in zip(destinations, pattern.results, results, strict=False):
+            operands.write(operand, parameter, form, result)
+
+
+def _arrange(pattern: Pattern, given: list[Operand]) -> tuple[list[Operand], list[Operand | None]]:
+    """The destinations, and an operand or None for each of the pattern's sources."""
+    most = bool(pattern.results) + len(pattern.sources)
+    least = most - sum(parameter.optional for parameter in pattern.sources)
+    if not least <= len(given) <= most:
+        expected = most if least == most else f"{least} or {most}"
+        raise BadOperand(f"expected {expected} operands, not {len(given)}")
+    remaining = iter(given)
+    destinations = [next(remaining)] if pattern.results else []
+    if len(pattern.results) > 1 and isinstance(destinations[0], Pair):
+        destinations = list(destinations[0])
+    full = len(given) == most
+    return destinations, [
+        next(remaining) if full or not p.optional else None for p in pattern.sources
+    ]

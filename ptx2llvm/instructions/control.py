@@ -1,0 +1,42 @@
+"""Control flow."""
+
+from typing import Any
+
+from kermes.status import Differs, Ignored
+from ptx2llvm.builder import Builder
+from ptx2llvm.patterns import Form
+from ptx2llvm.registry import instruction, unsupported
+from ptx2llvm.values import Value
+
+
+@instruction("bra.uni? @target")
+def bra(ir: Builder, form: Form, target: Any) -> None:
+    """Go to a label of the same asm statement."""
+    ir.jump(target)
+
+
+@instruction("exit")
+def end_thread(ir: Builder, form: Form) -> None:
+    """End this thread."""
+    ir.primitive("exit")
+
+
+@instruction("brkpt", status=Differs("fails the launch, since no debugger can be attached"))
+@instruction("trap")
+def trap(ir: Builder, form: Form) -> None:
+    """Stop the kernel with an error."""
+    ir.primitive("trap")
+
+
+@instruction("nanosleep.u32 time")
+def nanosleep(ir: Builder, form: Form, time: Value) -> None:
+    """Pause for at most twice this many nanoseconds."""
+    ir.primitive("sleep", time)
+
+
+@instruction("pmevent.mask? #event", status=Ignored("only NVIDIA's profilers would see it"))
+def pmevent(ir: Builder, form: Form, event: int) -> None:
+    """Trigger a performance-monitor event."""
+
+
+unsupported("call.*", "ret.*", "brx.*", why="calls, returns and jump tables must be written in C++")
