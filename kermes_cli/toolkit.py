@@ -43,6 +43,7 @@ def _assemble(folder: Path) -> None:
             shutil.copytree(part, folder, symlinks=True, dirs_exist_ok=True)
     for name in ("bin", "include", "lib64", "nvvm/libdevice"):
         (folder / name).mkdir(parents=True, exist_ok=True)
+    runtime_shim.build.finish(folder, location())
     (folder / "toolchain").symlink_to(tools)
     (folder / "lib").symlink_to("lib64")
     for name in CCCL_FOLDERS:

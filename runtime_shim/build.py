@@ -1,9 +1,17 @@
-"""Builds the CUDA runtime."""
+"""Builds the CUDA runtime: the headers, the core, and the libraries that forward to it."""
 
 import shutil
+import tempfile
 from pathlib import Path
 
-from kermes import native
+from kermes import CUDA_VERSION, native
+
+HERE = Path(__file__).parent
+INCLUDE, CORE, FORWARDER = HERE / "include", HERE / "core", HERE / "forwarder"
+CORE_LIBRARY = "libkermes_runtime.so.1"
+"""Not called libcudart, so that a search for it never finds NVIDIA's."""
+C_ONLY = ("-fno-exceptions", "-fno-rtti", "-fno-threadsafe-statics")
+"""Code that is built so links with gcc, which leaves out the C++ library."""
 
 
 def part() -> Path:
@@ -11,5 +19,53 @@ def part() -> Path:
     return native.part("runtime_shim", ["runtime_shim"], _build)
 
 
+def finish(draft: Path, location: Path) -> None:
+    """Make libcudart, which must know the `location` that the toolkit `draft` will have."""
+    libraries, loose = draft / "lib64", draft / "lib64" / "objects"
+    spelled = "".join(f"\\{byte:03o}" for byte in bytes(location))
+    options = (*C_ONLY, f'-DBUILT_IN="{spelled}"', f'-DCORE_LIBRARY="{CORE_LIBRARY}"')
+    (locator,) = native.host_objects([FORWARDER / "locator.cpp"], *options)
+    native.static_library(libraries / "libcudart_static.a", [loose / "static.o", locator])
+    shared = libraries / f"libcudart.so.{CUDA_VERSION[0]}"
+    native.shared_library(shared, [loose / "shared.o", locator], "-Wl,-rpath,$ORIGIN")
+    (libraries / "libcudart.so").symlink_to(shared.name)
+    shutil.rmtree(loose)
+
+
 def _build(folder: Path) -> None:
-    shutil.copytree(Path(__file__).parent / "include", folder / "include")
+    shutil.copytree(INCLUDE, folder / "include")
+    libraries, loose = folder / "lib64", folder / "lib64" / "objects"
+    loose.mkdir(parents=True)
+    with tempfile.TemporaryDirectory() as name:
+        generated = Path(name)
+        _generate(generated, folder / "include")
+        includes = ("-I", generated, "-I", INCLUDE, "-I", CORE, "-I", FORWARDER)
+        core = native.host_objects(
+            [generated / "exports.cpp", *sorted(CORE.glob("*.cpp"))], *includes
+        )
+        for kind, visibility in (("static", "hidden"), ("shared", "default")):
+            options = (*includes, *C_ONLY, "-O1", f'-DVISIBILITY="{visibility}"')
+            (built,) = native.host_objects([generated / "forwarder.cpp"], *options)
+            shutil.copyfile(built, loose / f"{kind}.o")
+    # The core holds the process's devices, so it outlives any library that loaded it.
+    native.shared_library(libraries / CORE_LIBRARY, core, "-Wl,-z,nodelete")
+    # Build systems link this. NVIDIA's holds dynamic parallelism, and ours has no members.
+    native.static_library(libraries / "libcudadevrt.a", [])
+
+
+def _generate(folder: Path, include: Path) -> None:
+    from runtime_shim import prototypes
+    from runtime_shim.generate import exports, tables
+
+    cuda = prototypes.read(CORE / "exported_api.h", INCLUDE)
+    hip = prototypes.read(CORE / "hip_api.h", INCLUDE)
+    error_codes = (INCLUDE / "kermes" / "error_codes.h").read_text()
+    files = {
+        folder / "tables.h": tables.header(cuda, hip, error_codes),
+        folder / "bodies.h": exports.bodies_header(cuda.functions),
+        folder / "exports.cpp": exports.core(cuda.functions, hip.functions),
+        folder / "forwarder.cpp": exports.forwarder(cuda.functions),
+        include / "kermes" / "per_thread_stream.h": exports.per_thread_header(cuda.functions),
+    }
+    for path, text in files.items():
+        path.write_text(text)

@@ -1,0 +1,8 @@
+"""The rows of the runtime API, a family to a file. Importing this package declares them all."""
+
+from runtime_shim.api import devices, errors, kernels, memory, streams
+from runtime_shim.declarations import FUNCTIONS
+
+__all__ = ["FAMILIES", "FUNCTIONS"]
+
+FAMILIES = (errors, devices, memory, kernels, streams)

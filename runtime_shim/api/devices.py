@@ -1,0 +1,97 @@
+"""Devices, their properties and their limits."""
+
+from kermes.status import Differs, Ignored
+from runtime_shim.declarations import Needs, alias, flag_map, forward, native
+
+DEVICES = Needs.DEVICES
+NO_FLAGS = flag_map("no_flags")
+flag_map("schedule", "DeviceScheduleSpin", "DeviceScheduleYield", "DeviceScheduleBlockingSync")
+
+ATTRIBUTES = {
+    **{f"MaxBlockDim{axis}": f"maxThreadsDim[{index}]" for index, axis in enumerate("XYZ")},
+    **{f"MaxGridDim{axis}": f"maxGridSize[{index}]" for index, axis in enumerate("XYZ")},
+    "ComputeCapabilityMajor": "major",
+    "ComputeCapabilityMinor": "minor",
+    "GlobalMemoryBusWidth": "memoryBusWidth",
+    "GpuOverlap": "deviceOverlap",
+    "IpcEventSupport": "ipcEventSupported",
+    "KernelExecTimeout": "kernelExecTimeoutEnabled",
+    "MaxAccessPolicyWindowSize": "accessPolicyMaxWindowSize",
+    "MaxPersistingL2CacheSize": "persistingL2CacheMaxSize",
+    "MaxPitch": "memPitch",
+    "MaxRegistersPerBlock": "regsPerBlock",
+    "MaxRegistersPerMultiprocessor": "regsPerMultiprocessor",
+    "MaxSharedMemoryPerBlock": "sharedMemPerBlock",
+    "MaxSharedMemoryPerBlockOptin": "sharedMemPerBlockOptin",
+    "MaxSharedMemoryPerMultiprocessor": "sharedMemPerMultiprocessor",
+    "ReservedSharedMemoryPerBlock": "reservedSharedMemPerBlock",
+    "TotalConstantMemory": "totalConstMem",
+}
+"""The property behind each `cudaDevAttr`, where their names differ by more than case."""
+
+ABSENT = (
+    *("MaxTexture", "MaxSurface", "CanFlushRemoteWrites", "MemSyncDomainCount", "NumaConfig"),
+    *("MpsEnabled", "D3D12Cig", "VulkanCig", "HostNumaMemoryPools", "HostNumaMultinodeIpc"),
+)
+"""Attributes that begin so describe features that kermes lacks, and are 0."""
+
+PRESENTED = Differs(
+    "compute capability is 8.6 and warps are 32 wide; sizes, counts and clocks are the AMD "
+    "device's; features that kermes lacks, such as textures, are 0"
+)
+
+native("cudaGetDeviceCount", "How many devices there are.", needs=Needs.NOTHING)
+forward("cudaGetDevice", "This thread's device.", to="hipGetDevice", needs=DEVICES)
+forward("cudaSetDevice", "Choose this thread's device.", to="hipSetDevice", needs=DEVICES)
+native("cudaInitDevice", "Set a device's flags without choosing it.", needs=DEVICES)
+native("cudaGetDeviceFlags", "The device's flags.", needs=DEVICES)
+native("cudaSetDeviceFlags", "Choose how the host waits for the device.", needs=DEVICES)
+native("cudaGetDeviceProperties", "All the properties of a device.", PRESENTED, DEVICES)
+native("cudaDeviceGetAttribute", "One property of a device.", PRESENTED, DEVICES)
+forward(
+    "cudaDeviceGetPCIBusId", "A device's PCI address.", to="hipDeviceGetPCIBusId", needs=DEVICES
+)
+forward(
+    "cudaDeviceGetByPCIBusId",
+    "The device at a PCI address.",
+    to="hipDeviceGetByPCIBusId",
+    needs=DEVICES,
+)
+
+forward("cudaDeviceSynchronize", "Wait for all work.", to="hipDeviceSynchronize", waits=True)
+native(
+    "cudaDeviceReset",
+    "Free the device's memory, restore its variables and limits, and clear its failure.",
+    Differs("streams and events stay valid"),
+    DEVICES,
+)
+alias("cudaThreadSynchronize", of="cudaDeviceSynchronize")
+alias("cudaThreadExit", of="cudaDeviceReset")
+
+native("cudaDeviceGetLimit", "The value of a limit.")
+native(
+    "cudaDeviceSetLimit",
+    "Set a limit.",
+    Differs("only the stack size and the size of printf's buffer have an effect"),
+)
+
+FIXED_CACHES = Ignored("AMD GPUs keep shared memory apart from their caches")
+FIXED_BANKS = Ignored("the banks of shared memory are 4 bytes wide, as on compute capability 8.6")
+native("cudaDeviceGetCacheConfig", "The preference that was last set.")
+native("cudaDeviceSetCacheConfig", "Prefer cache or shared memory.", FIXED_CACHES)
+native("cudaDeviceGetSharedMemConfig", "The width of shared memory's banks.")
+native("cudaDeviceSetSharedMemConfig", "Choose the width of shared memory's banks.", FIXED_BANKS)
+
+forward(
+    "cudaDeviceCanAccessPeer",
+    "Whether one device can reach another's memory.",
+    to="hipDeviceCanAccessPeer",
+    needs=DEVICES,
+)
+forward(
+    "cudaDeviceEnablePeerAccess",
+    "Let kernels reach another device's memory.",
+    to="hipDeviceEnablePeerAccess",
+    flags=NO_FLAGS,
+)
+forward("cudaDeviceDisablePeerAccess", "Withdraw that access.", to="hipDeviceDisablePeerAccess")

@@ -1,0 +1,52 @@
+"""Streams and events."""
+
+from kermes.status import Differs
+from runtime_shim.api.devices import NO_FLAGS
+from runtime_shim.declarations import Needs, flag_map, forward, native
+
+STREAM_FLAGS = flag_map("stream_flags", "StreamNonBlocking")
+EVENT_FLAGS = flag_map("event_flags", "EventBlockingSync", "EventDisableTiming")
+
+forward("cudaStreamCreate", "Make a stream.", to="hipStreamCreate")
+forward(
+    "cudaStreamCreateWithFlags",
+    "Make a stream, which may be independent of the default one.",
+    to="hipStreamCreateWithFlags",
+    flags=STREAM_FLAGS,
+)
+native("cudaStreamCreateWithPriority", "Make a stream with a priority.")
+forward("cudaStreamDestroy", "Destroy a stream.", to="hipStreamDestroy", needs=Needs.CLEANUP)
+native(
+    "cudaDeviceGetStreamPriorityRange",
+    "The priorities that a stream can have.",
+    Differs("there are two: 0 and -1"),
+)
+native("cudaStreamGetFlags", "A stream's flags.")
+forward("cudaStreamGetPriority", "A stream's priority.", to="hipStreamGetPriority")
+forward("cudaStreamGetDevice", "A stream's device.", to="hipStreamGetDevice")
+native("cudaStreamIsCapturing", "Whether a stream is being captured, which none ever is.")
+forward("cudaStreamQuery", "Whether a stream is idle.", to="hipStreamQuery", waits=True)
+forward("cudaStreamSynchronize", "Wait for a stream.", to="hipStreamSynchronize", waits=True)
+forward(
+    "cudaStreamWaitEvent",
+    "Make a stream wait for an event.",
+    to="hipStreamWaitEvent",
+    flags=NO_FLAGS,
+)
+native("cudaStreamAddCallback", "Call the host in stream order, with the stream's status.")
+native("cudaLaunchHostFunc", "Call the host in stream order, unless a kernel has failed.")
+
+forward("cudaEventCreate", "Make an event.", to="hipEventCreate")
+forward(
+    "cudaEventCreateWithFlags",
+    "Make an event with flags.",
+    Differs("cudaEventInterprocess is refused"),
+    to="hipEventCreateWithFlags",
+    flags=EVENT_FLAGS,
+)
+forward("cudaEventDestroy", "Destroy an event.", to="hipEventDestroy", needs=Needs.CLEANUP)
+forward("cudaEventRecord", "Mark a point in a stream.", to="hipEventRecord")
+native("cudaEventRecordWithFlags", "The same, with flags.")
+forward("cudaEventQuery", "Whether an event has been reached.", to="hipEventQuery", waits=True)
+forward("cudaEventSynchronize", "Wait for an event.", to="hipEventSynchronize", waits=True)
+forward("cudaEventElapsedTime", "Milliseconds between two events.", to="hipEventElapsedTime")

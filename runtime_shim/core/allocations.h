@@ -1,0 +1,43 @@
+// The memory that the program has from the runtime. HIP is too lenient to check a free itself.
+#pragma once
+
+#include <optional>
+
+#include "common.h"
+
+namespace kermes::runtime {
+
+constexpr size_t PITCH_ALIGNMENT = 512;
+constexpr unsigned COHERENT_HOST_MEMORY =
+    hipHostMallocPortable | hipHostMallocMapped | hipHostMallocCoherent;
+
+struct Allocation {
+  enum Kind { DEVICE, MANAGED, PINNED, REGISTERED, MANAGED_VARIABLE };
+
+  bool is_managed() const { return kind == MANAGED || kind == MANAGED_VARIABLE; }
+
+  // Whether `count` bytes from `pointer`, which is inside, are all inside.
+  bool holds(const void* pointer, size_t count) const {
+    return count <= size - (static_cast<const char*>(pointer) - static_cast<char*>(start));
+  }
+
+  Kind kind;
+  void* start;
+  size_t size;
+  int device;
+  unsigned flags;
+};
+
+// The allocation that an address is inside.
+std::optional<Allocation> find_allocation(const void* pointer);
+
+// Pins memory that the program has, as REGISTERED or MANAGED_VARIABLE.
+cudaError_t pin(Allocation::Kind kind, void* start, size_t size, unsigned flags);
+
+// Gives back the allocation of this kind that begins at `start`, else cudaErrorInvalidValue.
+cudaError_t release(Allocation::Kind kind, void* start);
+
+// Gives back everything that was allocated while a device was current, bar __managed__ variables.
+void release_allocations(int device);
+
+}  // namespace kermes::runtime

@@ -1,0 +1,171 @@
+#include "device.h"
+
+#include <unistd.h>
+
+#include <cstdlib>
+#include <deque>
+
+#include "allocations.h"
+#include "hip_loader.h"
+#include "modules.h"
+
+namespace kermes::runtime {
+namespace {
+
+constexpr size_t LARGEST_STACK = 512 * KIB;  // CUDA's limit on a thread's local memory
+
+// The core's state is never destroyed: programs call it from their own destructors.
+Platform platform;
+std::deque<Device>* devices;
+std::atomic<bool> running;
+pid_t owner;
+
+// This runs before HIP's destructors, which were registered earlier.
+void at_exit() {
+  if (getpid() == owner) {
+    for (Device& device : *devices) {
+      if (!device.channel.is_open()) continue;
+      OnDevice scope(device.index);
+      hip.hipDeviceSynchronize();
+      device.flush_output();
+    }
+  }
+  running = false;
+}
+
+cudaError_t start_once() {
+  TRY(load_hip(platform));
+  devices = new std::deque<Device>;
+  for (int index = 0; index < platform.devices; ++index)
+    TRY(read_properties(devices->emplace_back(index)));
+  owner = getpid();
+  atexit(at_exit);
+  running = true;
+  return cudaSuccess;
+}
+
+bool is_limit(cudaLimit limit) { return unsigned(limit) < std::size(Settings().limits); }
+
+}  // namespace
+
+cudaError_t start() {
+  static const cudaError_t status = start_once();
+  return status || running ? status : cudaErrorCudartUnloading;
+}
+
+bool is_running() { return running; }
+bool is_simulated() { return platform.simulated; }
+int device_count() { return platform.devices; }
+Device& device_at(int index) { return (*devices)[index]; }
+
+// HIP keeps the choice, so that ROCm's libraries follow it.
+Device& current_device() {
+  int index = 0;
+  if (platform.devices > 1) hip.hipGetDevice(&index);
+  return device_at(index);
+}
+
+void Device::flush_output() {
+  channel.drain();
+  if (!channel.has_overflowed()) return;
+  OnDevice scope(index);
+  channel.recover();
+}
+
+cudaError_t api::GetDeviceCount(int* count) {
+  REQUIRE(count);
+  *count = 0;
+  TRY(start());
+  *count = device_count();
+  return cudaSuccess;
+}
+
+cudaError_t api::InitDevice(int index, unsigned device_flags, unsigned flags) {
+  TRY(check_device(index));
+  REQUIRE(flags == 0 || flags == cudaInitDeviceFlagsAreValid);
+  OnDevice scope(index);
+  return flags ? SetDeviceFlags(device_flags) : cudaSuccess;
+}
+
+cudaError_t api::GetDeviceFlags(unsigned* flags) {
+  REQUIRE(flags);
+  Device& device = current_device();
+  std::lock_guard lock(device.mutex);
+  *flags = device.settings.flags | cudaDeviceMapHost;
+  return cudaSuccess;
+}
+
+cudaError_t api::SetDeviceFlags(unsigned flags) {
+  REQUIRE(!(flags & ~cudaDeviceMask));
+  TRY(hip.hipSetDeviceFlags(*map_schedule(flags & cudaDeviceScheduleMask)));
+  Device& device = current_device();
+  std::lock_guard lock(device.mutex);
+  device.settings.flags = flags;
+  return cudaSuccess;
+}
+
+// hipDeviceReset would also destroy what other users of the process's HIP hold.
+cudaError_t api::DeviceReset() {
+  Device& device = current_device();
+  TRY(hip.hipDeviceSynchronize());
+  device.flush_output();
+  unload_modules(device);
+  release_allocations(device.index);
+  for (int peer = 0; peer < device_count(); ++peer)
+    if (peer != device.index) hip.hipDeviceDisablePeerAccess(peer);
+  device.channel.clear_failure();
+  TRY(SetDeviceFlags(0));
+  TRY(DeviceSetLimit(cudaLimitPrintfFifoSize, Settings().limits[cudaLimitPrintfFifoSize]));
+  std::lock_guard lock(device.mutex);
+  device.settings = Settings();
+  return cudaSuccess;
+}
+
+cudaError_t api::DeviceGetLimit(size_t* value, cudaLimit limit) {
+  REQUIRE(value);
+  if (!is_limit(limit)) return cudaErrorUnsupportedLimit;
+  *value = current_device().limit(limit);
+  return cudaSuccess;
+}
+
+cudaError_t api::DeviceSetLimit(cudaLimit limit, size_t value) {
+  if (!is_limit(limit)) return cudaErrorUnsupportedLimit;
+  Device& device = current_device();
+  if (limit == cudaLimitStackSize) REQUIRE(value <= LARGEST_STACK);
+  if (limit == cudaLimitPrintfFifoSize) {
+    if (value > device.properties.totalGlobalMem) return cudaErrorMemoryAllocation;
+    TRY(device.channel.resize(value));
+  }
+  std::lock_guard lock(device.mutex);
+  device.settings.limits[limit] = value;
+  return cudaSuccess;
+}
+
+cudaError_t api::DeviceGetCacheConfig(cudaFuncCache* preference) {
+  REQUIRE(preference);
+  Device& device = current_device();
+  std::lock_guard lock(device.mutex);
+  *preference = device.settings.cache;
+  return cudaSuccess;
+}
+
+cudaError_t api::DeviceSetCacheConfig(cudaFuncCache preference) {
+  REQUIRE(unsigned(preference) <= cudaFuncCachePreferEqual);
+  Device& device = current_device();
+  std::lock_guard lock(device.mutex);
+  device.settings.cache = preference;
+  return cudaSuccess;
+}
+
+cudaError_t api::DeviceGetSharedMemConfig(cudaSharedMemConfig* banks) {
+  REQUIRE(banks);
+  *banks = cudaSharedMemBankSizeFourByte;
+  return cudaSuccess;
+}
+
+cudaError_t api::DeviceSetSharedMemConfig(cudaSharedMemConfig banks) {
+  REQUIRE(unsigned(banks) <= cudaSharedMemBankSizeEightByte);
+  return cudaSuccess;
+}
+
+}  // namespace kermes::runtime

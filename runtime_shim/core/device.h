@@ -1,0 +1,74 @@
+// The devices of the process, and what the core keeps for each.
+#pragma once
+
+#include <atomic>
+#include <mutex>
+#include <string>
+
+#include "channel.h"
+#include "common.h"
+
+namespace kermes::runtime {
+
+constexpr size_t KIB = 1024, MIB = 1024 * KIB;
+
+// What cudaDeviceReset restores.
+struct Settings {
+  unsigned flags = 0;
+  cudaFuncCache cache = cudaFuncCachePreferNone;
+  // By cudaLimit.
+  size_t limits[cudaLimitPersistingL2CacheSize + 1] = {KIB, 8 * MIB, 8 * MIB, 2, 2048, 64, 0};
+};
+
+struct Device {
+  explicit Device(int index) : index(index), channel(index) {}
+
+  size_t limit(cudaLimit which) {
+    std::lock_guard lock(mutex);
+    return settings.limits[which];
+  }
+
+  // Prints what kernels have sent, at a synchronisation point.
+  void flush_output();
+
+  const int index;
+  cudaDeviceProp properties;
+  std::string target;  // such as "gfx942"
+  bool migrates_pages;
+  Channel channel;
+
+  std::mutex mutex;  // for what follows
+  Settings settings;
+  size_t hip_stack_bytes = 0;
+};
+
+// Loads HIP and finds the devices, on the first call.
+cudaError_t start();
+
+// Whether that has succeeded, and the process is not exiting. The rest need it.
+bool is_running();
+
+bool is_simulated();
+int device_count();
+Device& device_at(int index);
+Device& current_device();
+
+inline cudaError_t check_device(int index) {
+  return index >= 0 && index < device_count() ? cudaSuccess : cudaErrorInvalidDevice;
+}
+
+// Makes a device current for a scope.
+class OnDevice {
+ public:
+  explicit OnDevice(int index) : previous_(current_device().index) { hip.hipSetDevice(index); }
+  OnDevice(const OnDevice&) = delete;
+  ~OnDevice() { hip.hipSetDevice(previous_); }
+
+ private:
+  const int previous_;
+};
+
+// Fills in a device's properties, target and `migrates_pages`.
+cudaError_t read_properties(Device& device);
+
+}  // namespace kermes::runtime

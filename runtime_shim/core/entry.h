@@ -1,0 +1,54 @@
+// What each export does before and after its body: this is where CUDA's error rules live.
+#pragma once
+
+#include <initializer_list>
+#include <new>
+
+#include "device.h"
+
+#define EXPORT extern "C" __attribute__((visibility("default")))
+
+namespace kermes::runtime {
+
+// As in runtime_shim/declarations.py.
+enum class Needs { Nothing, Devices, Context, Cleanup };
+
+// Starts the runtime, and checks that no kernel has failed on the current device.
+cudaError_t enter_context();
+
+// Prints what kernels have sent. A kernel's failure replaces `status`.
+cudaError_t after_waiting(cudaError_t status);
+
+// Makes a failure this thread's last error.
+cudaError_t record(cudaError_t failure);
+
+// The end of a blocking copy or fill.
+cudaError_t wait_unless_on_device(cudaStream_t stream, std::initializer_list<const void*> pointers);
+
+template <Needs needs, bool waits, class Body>
+cudaError_t enter(Body body) {
+  cudaError_t status = cudaSuccess;
+  try {
+    if (needs == Needs::Devices) status = start();
+    if (needs == Needs::Context || needs == Needs::Cleanup) status = enter_context();
+    if (needs == Needs::Cleanup && status == cudaErrorCudartUnloading) return cudaSuccess;
+    if (status == cudaSuccess) status = waits ? after_waiting(body()) : body();
+  } catch (const std::bad_alloc&) {
+    status = cudaErrorMemoryAllocation;
+  }
+  return status == cudaSuccess || status == cudaErrorNotReady ? status : record(status);
+}
+
+inline cudaStream_t per_thread(cudaStream_t stream) {
+  return stream ? stream : cudaStreamPerThread;
+}
+
+inline const cudaLaunchConfig_t* per_thread(const cudaLaunchConfig_t* config,
+                                            cudaLaunchConfig_t& copy) {
+  if (!config) return nullptr;
+  copy = *config;
+  copy.stream = per_thread(copy.stream);
+  return &copy;
+}
+
+}  // namespace kermes::runtime

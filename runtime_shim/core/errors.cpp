@@ -1,0 +1,90 @@
+// Statuses. HIP's last error follows other rules than CUDA's, so the core keeps its own.
+#include <cstdarg>
+#include <cstdio>
+#include <set>
+#include <utility>
+
+#include "entry.h"
+#include "modules.h"
+
+namespace kermes::runtime {
+namespace {
+
+thread_local cudaError_t last_error = cudaSuccess;
+
+struct Description {
+  const char *name, *text;
+};
+
+Description describe(cudaError_t error) {
+#define X(name, text) \
+  if (error == name) return {#name, text};
+  CUDA_ERRORS(X)
+#undef X
+  return {"unrecognized error code", "unrecognized error code"};
+}
+
+cudaError_t or_kernel_failure(cudaError_t status) {
+  cudaError_t failure = is_running() ? current_device().channel.failure() : cudaSuccess;
+  return failure ? failure : status;
+}
+
+cudaError_t version(int* version) {
+  REQUIRE(version);
+  *version = CUDART_VERSION;
+  return cudaSuccess;
+}
+
+}  // namespace
+
+cudaError_t to_cuda(hipError_t status) {
+#define X(theirs, ours) \
+  if (status == theirs) return ours;
+  HIP_ERRORS(X)
+#undef X
+  return cudaErrorUnknown;
+}
+
+void say(const char* format, ...) {
+  char line[4096];
+  va_list arguments;
+  va_start(arguments, format);
+  vsnprintf(line, sizeof line, format, arguments);
+  va_end(arguments);
+  static std::mutex mutex;
+  static auto& said = *new std::set<std::string>;
+  std::lock_guard lock(mutex);
+  if (said.insert(line).second) fprintf(stderr, "kermes: %s\n", line);
+}
+
+cudaError_t refuse(const char* what, const char* why) {
+  say("%s is not supported: %s", what, why);
+  return cudaErrorNotSupported;
+}
+
+cudaError_t enter_context() {
+  TRY(start());
+  TRY(current_device().channel.failure());
+  return pin_managed_variables();
+}
+
+cudaError_t after_waiting(cudaError_t status) {
+  // The stream or event may be another device's.
+  for (int index = 0; index < device_count(); ++index) device_at(index).flush_output();
+  return or_kernel_failure(status);
+}
+
+cudaError_t record(cudaError_t failure) { return last_error = failure; }
+
+cudaError_t api::GetLastError() {
+  return or_kernel_failure(std::exchange(last_error, cudaSuccess));
+}
+cudaError_t api::PeekAtLastError() { return or_kernel_failure(last_error); }
+const char* api::GetErrorName(cudaError_t error) { return describe(error).name; }
+const char* api::GetErrorString(cudaError_t error) { return describe(error).text; }
+cudaError_t api::DriverGetVersion(int* result) { return version(result); }
+cudaError_t api::RuntimeGetVersion(int* result) { return version(result); }
+cudaError_t api::ProfilerStart() { return cudaSuccess; }
+cudaError_t api::ProfilerStop() { return cudaSuccess; }
+
+}  // namespace kermes::runtime

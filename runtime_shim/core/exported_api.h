@@ -1,0 +1,25 @@
+/* All that libcudart exports: the public headers, and what compiled code calls. */
+#pragma once
+
+#include "cuda_profiler_api.h"
+#include "cuda_runtime_api.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+void** __cudaRegisterFatBinary(void* wrapper);
+void __cudaRegisterFatBinaryEnd(void** handle);
+void __cudaUnregisterFatBinary(void** handle);
+/* Compilers pass more arguments to these two, which say nothing that the core needs. */
+void __cudaRegisterFunction(void** handle, const void* host, const char* unused, const char* name);
+void __cudaRegisterVar(void** handle, const void* host, const char* unused, const char* name);
+void __kermesRegisterManagedVar(void** handle, void* host, const char* name, size_t size);
+
+unsigned int __cudaPushCallConfiguration(dim3 grid, dim3 block, size_t shared, cudaStream_t stream);
+cudaError_t __cudaPopCallConfiguration(dim3* grid, dim3* block, size_t* shared,
+                                       cudaStream_t* stream);
+
+#ifdef __cplusplus
+}
+#endif

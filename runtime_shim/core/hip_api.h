@@ -1,0 +1,192 @@
+/* The part of HIP that the core binds. A test holds it against AMD's declarations for 6 and 7. */
+#pragma once
+
+#include "driver_types.h"
+
+typedef enum hipError_t {
+  hipSuccess = 0,
+  hipErrorInvalidValue = 1,
+  hipErrorOutOfMemory = 2,
+  hipErrorNotInitialized = 3,
+  hipErrorDeinitialized = 4,
+  hipErrorInvalidConfiguration = 9,
+  hipErrorInvalidPitchValue = 12,
+  hipErrorInvalidSymbol = 13,
+  hipErrorInvalidDevicePointer = 17,
+  hipErrorInvalidMemcpyDirection = 21,
+  hipErrorInsufficientDriver = 35,
+  hipErrorInvalidDeviceFunction = 98,
+  hipErrorNoDevice = 100,
+  hipErrorInvalidDevice = 101,
+  hipErrorInvalidImage = 200,
+  hipErrorInvalidContext = 201,
+  hipErrorNoBinaryForGpu = 209,
+  hipErrorECCNotCorrectable = 214,
+  hipErrorUnsupportedLimit = 215,
+  hipErrorPeerAccessUnsupported = 217,
+  hipErrorInvalidKernelFile = 218,
+  hipErrorSharedObjectSymbolNotFound = 302,
+  hipErrorSharedObjectInitFailed = 303,
+  hipErrorOperatingSystem = 304,
+  hipErrorInvalidHandle = 400,
+  hipErrorIllegalState = 401,
+  hipErrorNotFound = 500,
+  hipErrorNotReady = 600,
+  hipErrorIllegalAddress = 700,
+  hipErrorLaunchOutOfResources = 701,
+  hipErrorLaunchTimeOut = 702,
+  hipErrorPeerAccessAlreadyEnabled = 704,
+  hipErrorPeerAccessNotEnabled = 705,
+  hipErrorSetOnActiveProcess = 708,
+  hipErrorContextIsDestroyed = 709,
+  hipErrorAssert = 710,
+  hipErrorHostMemoryAlreadyRegistered = 712,
+  hipErrorHostMemoryNotRegistered = 713,
+  hipErrorLaunchFailure = 719,
+  hipErrorNotSupported = 801,
+  hipErrorUnknown = 999
+} hipError_t;
+
+typedef enum hipMemcpyKind {
+  hipMemcpyHostToHost,
+  hipMemcpyHostToDevice,
+  hipMemcpyDeviceToHost,
+  hipMemcpyDeviceToDevice,
+  hipMemcpyDefault
+} hipMemcpyKind;
+
+typedef enum hipMemoryAdvise {
+  hipMemAdviseSetReadMostly = 1,
+  hipMemAdviseUnsetReadMostly,
+  hipMemAdviseSetPreferredLocation,
+  hipMemAdviseUnsetPreferredLocation,
+  hipMemAdviseSetAccessedBy,
+  hipMemAdviseUnsetAccessedBy
+} hipMemoryAdvise;
+
+typedef enum hipMemoryType {
+  hipMemoryTypeUnregistered,
+  hipMemoryTypeHost,
+  hipMemoryTypeDevice,
+  hipMemoryTypeManaged
+} hipMemoryType;
+
+typedef enum hipLimit_t { hipLimitStackSize } hipLimit_t;
+
+/* In HIP these are macros. */
+enum hipFlags {
+  hipDeviceScheduleSpin = 1,
+  hipDeviceScheduleYield = 2,
+  hipDeviceScheduleBlockingSync = 4,
+  hipStreamNonBlocking = 1,
+  hipEventBlockingSync = 1,
+  hipEventDisableTiming = 2,
+  hipHostMallocPortable = 1,
+  hipHostMallocMapped = 2,
+  hipHostMallocCoherent = 0x40000000,
+  hipHostRegisterPortable = 1,
+  hipHostRegisterMapped = 2,
+  hipMemAttachGlobal = 1,
+  hipCpuDeviceId = -1
+};
+
+typedef struct ihipStream_t* hipStream_t;
+typedef struct ihipEvent_t* hipEvent_t;
+typedef struct ihipModule_t* hipModule_t;
+typedef struct ihipModuleSymbol_t* hipFunction_t;
+typedef void (*hipHostFn_t)(void* userData);
+
+#define hipStreamPerThread ((hipStream_t)2)
+
+typedef struct hipDeviceProp_t {
+  struct cudaDeviceProp common; /* HIP's begins with the same fields */
+  int hipReserved[32];
+  char gcnArchName[256];
+  size_t maxSharedMemoryPerMultiProcessor;
+  int clockInstructionRate;
+  unsigned int arch;
+  unsigned int* hdpMemFlushCntl;
+  unsigned int* hdpRegFlushCntl;
+  int cooperativeMultiDeviceUnmatchedFunc;
+  int cooperativeMultiDeviceUnmatchedGridDim;
+  int cooperativeMultiDeviceUnmatchedBlockDim;
+  int cooperativeMultiDeviceUnmatchedSharedMem;
+  int isLargeBar;
+  int asicRevision;
+} hipDeviceProp_t;
+
+typedef struct hipPointerAttribute_t {
+  hipMemoryType type;
+  int device;
+  void* devicePointer;
+  void* hostPointer;
+  int isManaged;
+  unsigned int allocationFlags;
+} hipPointerAttribute_t;
+
+hipError_t hipGetDeviceCount(int* count);
+hipError_t hipGetDevice(int* device);
+hipError_t hipSetDevice(int device);
+hipError_t hipSetDeviceFlags(unsigned int flags);
+hipError_t hipGetDevicePropertiesR0600(hipDeviceProp_t* properties, int device);
+hipError_t hipDeviceGetPCIBusId(char* address, int length, int device);
+hipError_t hipDeviceGetByPCIBusId(int* device, const char* address);
+hipError_t hipDeviceSynchronize(void);
+hipError_t hipDeviceSetLimit(hipLimit_t limit, size_t value);
+hipError_t hipDeviceCanAccessPeer(int* can, int device, int peer);
+hipError_t hipDeviceEnablePeerAccess(int peer, unsigned int flags);
+hipError_t hipDeviceDisablePeerAccess(int peer);
+
+hipError_t hipMalloc(void** pointer, size_t size);
+hipError_t hipMallocManaged(void** pointer, size_t size, unsigned int flags);
+hipError_t hipFree(void* pointer);
+hipError_t hipHostMalloc(void** pointer, size_t size, unsigned int flags);
+hipError_t hipHostFree(void* pointer);
+hipError_t hipHostRegister(void* pointer, size_t size, unsigned int flags);
+hipError_t hipHostUnregister(void* pointer);
+hipError_t hipHostGetDevicePointer(void** device, void* host, unsigned int flags);
+hipError_t hipMemGetInfo(size_t* free, size_t* total);
+hipError_t hipPointerGetAttributes(hipPointerAttribute_t* attributes, const void* pointer);
+hipError_t hipMemAdvise(const void* pointer, size_t size, hipMemoryAdvise advice, int device);
+hipError_t hipMemPrefetchAsync(const void* pointer, size_t size, int device, hipStream_t stream);
+
+hipError_t hipMemcpy(void* to, const void* from, size_t size, hipMemcpyKind kind);
+hipError_t hipMemcpyAsync(void* to, const void* from, size_t size, hipMemcpyKind kind,
+                          hipStream_t stream);
+hipError_t hipMemcpy2DAsync(void* to, size_t toPitch, const void* from, size_t fromPitch,
+                            size_t width, size_t height, hipMemcpyKind kind, hipStream_t stream);
+hipError_t hipMemsetAsync(void* to, int value, size_t size, hipStream_t stream);
+hipError_t hipMemset2DAsync(void* to, size_t pitch, int value, size_t width, size_t height,
+                            hipStream_t stream);
+
+hipError_t hipModuleLoadData(hipModule_t* module, const void* image);
+hipError_t hipModuleUnload(hipModule_t module);
+hipError_t hipModuleGetFunction(hipFunction_t* function, hipModule_t module, const char* name);
+hipError_t hipModuleGetGlobal(void** pointer, size_t* size, hipModule_t module, const char* name);
+hipError_t hipModuleLaunchKernel(hipFunction_t function, unsigned int gridX, unsigned int gridY,
+                                 unsigned int gridZ, unsigned int blockX, unsigned int blockY,
+                                 unsigned int blockZ, unsigned int sharedBytes, hipStream_t stream,
+                                 void** arguments, void** extra);
+hipError_t hipModuleOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, hipFunction_t function,
+                                                              int threads, size_t sharedBytes);
+
+hipError_t hipStreamCreate(hipStream_t* stream);
+hipError_t hipStreamCreateWithFlags(hipStream_t* stream, unsigned int flags);
+hipError_t hipStreamCreateWithPriority(hipStream_t* stream, unsigned int flags, int priority);
+hipError_t hipStreamDestroy(hipStream_t stream);
+hipError_t hipDeviceGetStreamPriorityRange(int* least, int* greatest);
+hipError_t hipStreamGetFlags(hipStream_t stream, unsigned int* flags);
+hipError_t hipStreamGetPriority(hipStream_t stream, int* priority);
+hipError_t hipStreamGetDevice(hipStream_t stream, int* device);
+hipError_t hipStreamQuery(hipStream_t stream);
+hipError_t hipStreamSynchronize(hipStream_t stream);
+hipError_t hipStreamWaitEvent(hipStream_t stream, hipEvent_t event, unsigned int flags);
+hipError_t hipLaunchHostFunc(hipStream_t stream, hipHostFn_t function, void* userData);
+
+hipError_t hipEventCreate(hipEvent_t* event);
+hipError_t hipEventCreateWithFlags(hipEvent_t* event, unsigned int flags);
+hipError_t hipEventDestroy(hipEvent_t event);
+hipError_t hipEventRecord(hipEvent_t event, hipStream_t stream);
+hipError_t hipEventQuery(hipEvent_t event);
+hipError_t hipEventSynchronize(hipEvent_t event);
+hipError_t hipEventElapsedTime(float* milliseconds, hipEvent_t start, hipEvent_t end);

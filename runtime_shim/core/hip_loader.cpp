@@ -1,0 +1,89 @@
+#include "hip_loader.h"
+
+#include "gpu_search.h"
+#include "kermes/service.h"
+
+namespace kermes::runtime {
+namespace {
+
+constexpr const char* HIP_NAMES[] = {"libamdhip64.so.7", "libamdhip64.so.6"};
+
+std::string setting(const char* name) {
+  const char* value = getenv(name);
+  return value ? value : "";
+}
+
+void* open_hip(const std::string& prefix, int flags = 0) {
+  for (const char* name : HIP_NAMES)
+    if (void* library = dlopen((prefix + name).c_str(), RTLD_NOW | flags)) return library;
+  return nullptr;
+}
+
+void* open_in_toolkit(const char* path) {
+  if (toolkit().empty()) {
+    say("error: the runtime library is outside its toolkit, and so cannot find %s", path);
+    return nullptr;
+  }
+  void* library = dlopen((toolkit() / path).c_str(), RTLD_NOW);
+  if (!library) say("error: %s; `kermes doctor` checks the installation", dlerror());
+  return library;
+}
+
+void* open_toolchain_hip() { return open_in_toolkit("toolchain/lib/libamdhip64.so.6"); }
+
+void* open_for_hardware() {
+  if (void* loaded = open_hip("", RTLD_NOLOAD)) return loaded;
+  if (std::string rocm = setting("ROCM_PATH"); !rocm.empty()) {
+    for (const char* folder : {"/lib/", "/lib64/"})
+      if (void* library = open_hip(rocm + folder)) return library;
+    say("warning: no HIP 6 or 7 loads from ROCM_PATH=%s, so another is used", rocm.c_str());
+  }
+  for (const char* prefix : {"", "/opt/rocm/lib/"})
+    if (void* library = open_hip(prefix)) return library;
+  return open_toolchain_hip();
+}
+
+// HIP asks for its HSA runtime by name, and gets the one that is loaded already.
+void* open_for_software() {
+  return open_in_toolkit("lib64/gfxsim/libhsa-runtime64.so.1") ? open_toolchain_hip() : nullptr;
+}
+
+template <class Function>
+bool bind(Function*& slot, void* library, const char* name) {
+  slot = reinterpret_cast<Function*>(dlsym(library, name));
+  if (!slot) say("error: kermes needs HIP 6 or 7: %s", dlerror());
+  return slot;
+}
+
+}  // namespace
+
+cudaError_t load_hip(Platform& platform) {
+  std::string choice = setting("KERMES_DEVICE");
+  bool asked_for_software = choice == "sim" || choice.rfind("sim:", 0) == 0;
+  if (!choice.empty() && choice != "hardware" && !asked_for_software) {
+    say("error: KERMES_DEVICE=%s: expected hardware, or sim[:TARGET[:COUNT]] such as sim:gfx942",
+        choice.c_str());
+    return cudaErrorNoDevice;
+  }
+  platform.simulated = asked_for_software || (choice.empty() && !has_amd_gpu());
+  if (platform.simulated && !asked_for_software)
+    say("no AMD GPU found; running on the software GPU (%s). KERMES_DEVICE=sim hides this line",
+        DEFAULT_TARGET);
+
+  void* library = platform.simulated ? open_for_software() : open_for_hardware();
+  if (!library) return cudaErrorInsufficientDriver;
+#define X(name) \
+  if (!bind(hip.name, library, #name)) return cudaErrorInsufficientDriver;
+  HIP_FUNCTIONS(X)
+#undef X
+
+  if (hip.hipGetDeviceCount(&platform.devices) == hipSuccess && platform.devices > 0)
+    return cudaSuccess;
+  // The software GPU gives its own reasons.
+  if (!platform.simulated)
+    say("error: cannot use an AMD GPU: %s. KERMES_DEVICE=sim chooses the software GPU",
+        why_no_gpu().c_str());
+  return cudaErrorNoDevice;
+}
+
+}  // namespace kermes::runtime

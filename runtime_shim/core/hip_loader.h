@@ -1,0 +1,16 @@
+// Chooses between hardware and the software GPU, and loads the one HIP of the process.
+#pragma once
+
+#include "common.h"
+
+namespace kermes::runtime {
+
+struct Platform {
+  bool simulated;
+  int devices;
+};
+
+// Fills in `hip` and `platform`, or says on stderr why it cannot.
+cudaError_t load_hip(Platform& platform);
+
+}  // namespace kermes::runtime

@@ -1,0 +1,143 @@
+// Launches. They are checked here by CUDA's rules, since HIP's differ, and vary by release.
+#include <algorithm>
+
+#include "kermes/trace.h"
+#include "modules.h"
+
+namespace kermes::runtime {
+namespace {
+
+// HIP cuts a growing stack down to this without a word.
+constexpr size_t LARGEST_STACK = 16 * KIB;
+// AMD's frames save many more registers than NVIDIA's.
+constexpr size_t STACK_FACTOR = 8;
+
+// What stands between <<< and >>>. A kernel's arguments may make launches too, so these nest.
+struct Configuration {
+  dim3 grid, block;
+  size_t shared;
+  cudaStream_t stream;
+  Configuration* outer;
+};
+thread_local Configuration* innermost = nullptr;
+
+bool fits(dim3 size, const int (&most)[3]) {
+  return size.x - 1 < unsigned(most[0]) && size.y - 1 < unsigned(most[1]) &&
+         size.z - 1 < unsigned(most[2]);
+}
+
+cudaError_t check_shape(const Device& device, const Kernel& kernel, dim3 grid, dim3 block) {
+  const cudaDeviceProp& limits = device.properties;
+  unsigned threads = block.x * block.y * block.z;
+  if (!fits(grid, limits.maxGridSize) || !fits(block, limits.maxThreadsDim) ||
+      threads > unsigned(limits.maxThreadsPerBlock))
+    return cudaErrorInvalidConfiguration;
+  REQUIRE(threads <= kernel.record.max_threads);
+  if (uint64_t(grid.x) * block.x > UINT32_MAX) {
+    say("error: cannot launch %s: on AMD GPUs gridDim.x * blockDim.x must be below 2^32",
+        kernel.name);
+    return cudaErrorInvalidConfiguration;
+  }
+  return cudaSuccess;
+}
+
+cudaError_t check_stream(const Device& device, cudaStream_t stream) {
+  if (device_count() == 1 || !to_hip(stream)) return cudaSuccess;
+  int owner;
+  TRY(hip.hipStreamGetDevice(to_hip(stream), &owner));
+  return owner == device.index ? cudaSuccess : cudaErrorInvalidResourceHandle;
+}
+
+// HIP's limit only ever grows, so launches from several threads cannot shrink each other's.
+cudaError_t provide_stack(Device& device, const Kernel& kernel) {
+  std::lock_guard lock(device.mutex);
+  size_t asked = device.settings.limits[cudaLimitStackSize], fixed = kernel.record.scratch_bytes;
+  if (std::max(asked, fixed) > LARGEST_STACK) {
+    say("error: cannot launch %s: it may need a stack of %zu bytes, and HIP gives at most %zu",
+        kernel.name, std::max(asked, fixed), LARGEST_STACK);
+    return cudaErrorLaunchOutOfResources;
+  }
+  size_t bytes = std::min(fixed + STACK_FACTOR * std::max(asked, KIB), LARGEST_STACK);
+  if (bytes <= device.hip_stack_bytes) return cudaSuccess;
+  TRY(hip.hipDeviceSetLimit(hipLimitStackSize, bytes));
+  device.hip_stack_bytes = bytes;
+  return cudaSuccess;
+}
+
+// The software GPU writes its own trace, which counts instructions too.
+void trace(const Kernel& kernel, dim3 grid, dim3 block) {
+  if (is_simulated()) return;
+  static const Trace file;
+  if (!file.is_on()) return;
+  std::string problem =
+      file.write(kernel.name, {grid.x, grid.y, grid.z}, {block.x, block.y, block.z});
+  if (!problem.empty()) say("error: %s", problem.c_str());
+}
+
+cudaError_t check_attribute(const cudaLaunchAttribute& attribute) {
+  const cudaLaunchAttributeValue& value = attribute.val;
+  switch (attribute.id) {
+    case cudaLaunchAttributeIgnore:
+    case cudaLaunchAttributePriority:
+    case cudaLaunchAttributeProgrammaticStreamSerialization:  // overlap is allowed, never promised
+      return cudaSuccess;
+    case cudaLaunchAttributeCooperative:
+      return value.cooperative
+                 ? refuse("a cooperative launch", "kermes cannot synchronise a whole grid")
+                 : cudaSuccess;
+    case cudaLaunchAttributeClusterDimension:
+      if (value.clusterDim.x <= 1 && value.clusterDim.y <= 1 && value.clusterDim.z <= 1)
+        return cudaSuccess;
+      return refuse("a launch with clusters", "they need compute capability 9.0");
+  }
+  return cudaErrorInvalidValue;
+}
+
+}  // namespace
+
+cudaError_t api::LaunchKernel(const void* function, dim3 grid, dim3 block, void** arguments,
+                              size_t shared, cudaStream_t stream) {
+  Device& device = current_device();
+  Kernel* kernel;
+  TRY(find_kernel(device, function, kernel));
+  TRY(check_shape(device, *kernel, grid, block));
+  REQUIRE(shared <= size_t(kernel->most_dynamic_shared));
+  TRY(check_stream(device, stream));
+  if (kernel->record.flags & fatbin::DYNAMIC_STACK) TRY(provide_stack(device, *kernel));
+  std::shared_lock<std::shared_mutex> sending;
+  if (kernel->sends_messages) sending = device.channel.prepare_launch();
+  TRY(hip.hipModuleLaunchKernel(kernel->function, grid.x, grid.y, grid.z, block.x, block.y, block.z,
+                                shared, to_hip(stream), arguments, nullptr));
+  trace(*kernel, grid, block);
+  return cudaSuccess;
+}
+
+cudaError_t api::LaunchKernelExC(const cudaLaunchConfig_t* launch, const void* function,
+                                 void** arguments) {
+  REQUIRE(launch && (launch->attrs || !launch->numAttrs));
+  for (unsigned index = 0; index < launch->numAttrs; ++index)
+    TRY(check_attribute(launch->attrs[index]));
+  return LaunchKernel(function, launch->gridDim, launch->blockDim, arguments,
+                      launch->dynamicSmemBytes, launch->stream);
+}
+
+unsigned api::PushCallConfiguration(dim3 grid, dim3 block, size_t shared, cudaStream_t stream) {
+  innermost = new Configuration{grid, block, shared, stream, innermost};
+  return 0;
+}
+
+cudaError_t api::PopCallConfiguration(dim3* grid, dim3* block, size_t* shared,
+                                      cudaStream_t* stream) {
+  // clang launches whatever this returns, so a missing configuration is an empty grid too.
+  Configuration popped = innermost ? *innermost : Configuration{0, 0};
+  *grid = popped.grid;
+  *block = popped.block;
+  *shared = popped.shared;
+  *stream = popped.stream;
+  if (!innermost) return cudaErrorMissingConfiguration;
+  delete innermost;
+  innermost = popped.outer;
+  return cudaSuccess;
+}
+
+}  // namespace kermes::runtime

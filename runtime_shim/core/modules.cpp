@@ -1,0 +1,275 @@
+#include "modules.h"
+
+#include <algorithm>
+#include <map>
+#include <memory>
+#include <vector>
+
+#include "allocations.h"
+#include "fat_binary.h"
+
+namespace kermes::runtime {
+namespace {
+
+// A module on one device.
+struct Image {
+  ~Image() {
+    if (handle) hip.hipModuleUnload(handle);
+  }
+
+  TargetCode code;
+  cudaError_t unusable = cudaSuccess;  // kept, so that the compiler is not asked twice
+  hipModule_t handle = nullptr;
+  bool sends_messages = false;
+  std::unordered_map<const void*, Kernel> kernels;
+};
+
+struct ManagedVariable {
+  void* storage;
+  const char* name;
+  size_t size;
+};
+
+// One object file's device code.
+struct Module {
+  const void* wrapper;
+  std::vector<const void*> symbols;
+  std::vector<ManagedVariable> managed;
+  std::mutex mutex;  // for `images`
+  std::map<int, std::unique_ptr<Image>> images;
+};
+
+// What a host function or variable stands for.
+struct Symbol {
+  enum Kind { KERNEL, VARIABLE, MANAGED };
+
+  Kind kind;
+  Module* module;
+  const char* name;
+  size_t size;  // of a managed variable
+};
+
+// Registration runs under the dynamic loader's lock, and HIP takes that lock too. So no HIP call
+// is made under this one.
+struct Registry {
+  std::shared_mutex mutex;
+  std::vector<Module*> modules;
+  // An inline function or a template has one host address, and is in every module that uses it.
+  std::unordered_map<const void*, std::vector<Symbol>> symbols;
+  std::vector<std::unordered_map<const void*, Kernel*>> found_kernels;  // by device
+  std::vector<ManagedVariable> unpinned;
+  std::atomic<bool> has_unpinned{false};
+};
+
+Registry& registry() {
+  static auto& registry = *new Registry;
+  return registry;
+}
+
+Module* module_of(void** handle) { return reinterpret_cast<Module*>(handle); }
+
+void add_symbol(const void* host, Symbol symbol) {
+  std::unique_lock lock(registry().mutex);
+  symbol.module->symbols.push_back(host);
+  registry().symbols[host].push_back(symbol);
+}
+
+std::vector<Symbol> symbols_for(const void* host) {
+  std::shared_lock lock(registry().mutex);
+  auto found = registry().symbols.find(host);
+  return found == registry().symbols.end() ? std::vector<Symbol>() : found->second;
+}
+
+template <class T, class Test>
+void erase_where(std::vector<T>& values, Test test) {
+  values.erase(std::remove_if(values.begin(), values.end(), test), values.end());
+}
+
+bool find_global(const Image& image, const char* name, Variable& variable) {
+  return image.handle && hip.hipModuleGetGlobal(&variable.address, &variable.size, image.handle,
+                                                name) == hipSuccess;
+}
+
+template <class T>
+cudaError_t set_global(Variable global, const T& value) {
+  if (global.size != sizeof value) return cudaErrorInvalidKernelImage;
+  return to_cuda(hip.hipMemcpy(global.address, &value, sizeof value, hipMemcpyHostToDevice));
+}
+
+// Loads the code, and tells it where the message ring and the __managed__ variables are.
+cudaError_t load(Device& device, const Module& module, Image& image) {
+  TRY(hip.hipModuleLoadData(&image.handle, image.code.code_object.data()));
+  Variable global;
+  for (const ManagedVariable& variable : module.managed) {
+    if (!find_global(image, variable.name, global)) continue;
+    void* on_device;
+    TRY(hip.hipHostGetDevicePointer(&on_device, variable.storage, 0));
+    TRY(set_global(global, on_device));
+  }
+  image.sends_messages = find_global(image, "__kermes_runtime", global);
+  if (!image.sends_messages) return cudaSuccess;
+  messages::Connection connection;
+  TRY(device.channel.open(device.limit(cudaLimitPrintfFifoSize), connection));
+  return set_global(global, connection);
+}
+
+// The caller holds the module's mutex, and `device` is current.
+cudaError_t find_image(Device& device, Module& module, Image*& image) {
+  std::unique_ptr<Image>& slot = module.images[device.index];
+  if (!slot) {
+    auto fresh = std::make_unique<Image>();
+    fresh->unusable = find_code(module.wrapper, device.target, fresh->code);
+    if (!fresh->unusable && !fresh->code.code_object.empty()) TRY(load(device, module, *fresh));
+    slot = std::move(fresh);
+  }
+  image = slot.get();
+  return image->unusable;
+}
+
+cudaError_t load_kernel(Device& device, const void* host, Symbol symbol, Kernel*& kernel) {
+  std::lock_guard lock(symbol.module->mutex);
+  Image* image;
+  TRY(find_image(device, *symbol.module, image));
+  auto record = image->code.kernels.find(symbol.name);
+  if (record == image->code.kernels.end()) return cudaErrorInvalidDeviceFunction;
+  kernel = &image->kernels[host];
+  if (kernel->name) return cudaSuccess;
+  if (hip.hipModuleGetFunction(&kernel->function, image->handle, symbol.name) != hipSuccess)
+    return cudaErrorInvalidDeviceFunction;
+  kernel->name = symbol.name;
+  kernel->record = record->second;
+  kernel->sends_messages = image->sends_messages;
+  kernel->most_dynamic_shared =
+      std::max(0, int(device.properties.sharedMemPerBlock) - int(kernel->record.shared_bytes));
+  kernel->shared_carveout = cudaSharedmemCarveoutDefault;
+  return cudaSuccess;
+}
+
+Kernel* found_before(const Device& device, const void* host) {
+  std::shared_lock lock(registry().mutex);
+  if (size_t(device.index) >= registry().found_kernels.size()) return nullptr;
+  const auto& kernels = registry().found_kernels[device.index];
+  auto found = kernels.find(host);
+  return found == kernels.end() ? nullptr : found->second;
+}
+
+}  // namespace
+
+cudaError_t find_kernel(Device& device, const void* host, Kernel*& kernel) {
+  if ((kernel = found_before(device, host))) return cudaSuccess;
+  for (Symbol symbol : symbols_for(host)) {
+    if (symbol.kind != Symbol::KERNEL) continue;
+    cudaError_t status = load_kernel(device, host, symbol, kernel);
+    if (status == cudaErrorInvalidDeviceFunction) continue;
+    TRY(status);
+    std::unique_lock lock(registry().mutex);
+    registry().found_kernels.resize(device_count());
+    registry().found_kernels[device.index][host] = kernel;
+    return cudaSuccess;
+  }
+  return cudaErrorInvalidDeviceFunction;
+}
+
+cudaError_t find_variable(const void* host, Variable& variable) {
+  for (Symbol symbol : symbols_for(host)) {
+    if (symbol.kind == Symbol::KERNEL) continue;
+    if (symbol.kind == Symbol::MANAGED) {
+      variable.size = symbol.size;
+      return to_cuda(hip.hipHostGetDevicePointer(&variable.address, const_cast<void*>(host), 0));
+    }
+    std::lock_guard lock(symbol.module->mutex);
+    Image* image;
+    TRY(find_image(current_device(), *symbol.module, image));
+    if (find_global(*image, symbol.name, variable)) return cudaSuccess;
+  }
+  return cudaErrorInvalidSymbol;
+}
+
+cudaError_t pin_managed_variables() {
+  if (!registry().has_unpinned) return cudaSuccess;
+  static std::mutex pinning;
+  std::lock_guard one_at_a_time(pinning);
+  std::unique_lock lock(registry().mutex);
+  while (!registry().unpinned.empty()) {
+    ManagedVariable variable = registry().unpinned.back();
+    registry().unpinned.pop_back();
+    lock.unlock();
+    // An inline variable is registered by every module that uses it.
+    if (!find_allocation(variable.storage))
+      TRY(pin(Allocation::MANAGED_VARIABLE, variable.storage, variable.size, 0));
+    lock.lock();
+  }
+  registry().has_unpinned = false;
+  return cudaSuccess;
+}
+
+void unload_modules(Device& device) {
+  std::vector<Module*> modules;
+  {
+    std::unique_lock lock(registry().mutex);
+    registry().found_kernels.clear();
+    modules = registry().modules;
+  }
+  for (Module* module : modules) {
+    std::lock_guard lock(module->mutex);
+    module->images.erase(device.index);
+  }
+}
+
+void** api::RegisterFatBinary(void* wrapper) {
+  auto* module = new Module{wrapper};
+  std::unique_lock lock(registry().mutex);
+  registry().modules.push_back(module);
+  return reinterpret_cast<void**>(module);
+}
+
+// Nothing is loaded until it is used, so the end of the list calls for no work.
+void api::RegisterFatBinaryEnd(void**) {}
+
+void api::RegisterFunction(void** handle, const void* host, const char*, const char* name) {
+  add_symbol(host, {Symbol::KERNEL, module_of(handle), name});
+}
+
+void api::RegisterVar(void** handle, const void* host, const char*, const char* name) {
+  add_symbol(host, {Symbol::VARIABLE, module_of(handle), name});
+}
+
+void api::RegisterManagedVar(void** handle, void* host, const char* name, size_t size) {
+  add_symbol(host, {Symbol::MANAGED, module_of(handle), name, size});
+  std::unique_lock lock(registry().mutex);
+  module_of(handle)->managed.push_back({host, name, size});
+  registry().unpinned.push_back({host, name, size});
+  registry().has_unpinned = true;
+}
+
+void api::UnregisterFatBinary(void** handle) {
+  Module* module = module_of(handle);
+  std::vector<void*> orphans;
+  {
+    std::unique_lock lock(registry().mutex);
+    erase_where(registry().modules, [&](Module* other) { return other == module; });
+    registry().found_kernels.clear();
+    for (const void* host : module->symbols) {
+      std::vector<Symbol>& symbols = registry().symbols[host];
+      erase_where(symbols, [&](const Symbol& symbol) { return symbol.module == module; });
+      if (symbols.empty()) registry().symbols.erase(host);
+    }
+    for (const ManagedVariable& variable : module->managed) {
+      if (registry().symbols.count(variable.storage)) continue;
+      orphans.push_back(variable.storage);
+      erase_where(registry().unpinned,
+                  [&](const auto& other) { return other.storage == variable.storage; });
+    }
+  }
+  // At exit HIP may be gone already, and the system takes everything back anyway.
+  if (!is_running() && !module->images.empty()) return;
+  for (const auto& [device, image] : module->images) {
+    OnDevice scope(device);
+    hip.hipDeviceSynchronize();
+  }
+  delete module;
+  if (is_running())
+    for (void* storage : orphans) release(Allocation::MANAGED_VARIABLE, storage);
+}
+
+}  // namespace kermes::runtime

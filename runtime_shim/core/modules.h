@@ -1,0 +1,37 @@
+// The device code that object files register. It is loaded onto a device when first needed there.
+#pragma once
+
+#include <atomic>
+
+#include "device.h"
+#include "kermes/fatbin_layout.h"
+
+namespace kermes::runtime {
+
+// A kernel on one device.
+struct Kernel {
+  const char* name;
+  hipFunction_t function;
+  fatbin::KernelRecord record;
+  bool sends_messages;
+  std::atomic<int> most_dynamic_shared, shared_carveout;
+};
+
+// A variable on one device.
+struct Variable {
+  void* address;
+  size_t size;
+};
+
+// The kernel that a host function stands for. It lasts until its library or the device is unloaded.
+cudaError_t find_kernel(Device& device, const void* host_function, Kernel*& kernel);
+
+// The variable that a host variable stands for, on the current device.
+cudaError_t find_variable(const void* host_variable, Variable& variable);
+
+// Makes the storage of newly registered __managed__ variables known to HIP.
+cudaError_t pin_managed_variables();
+
+void unload_modules(Device& device);
+
+}  // namespace kermes::runtime

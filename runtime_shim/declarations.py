@@ -1,0 +1,144 @@
+"""How a runtime function or enum is declared. One row yields its export, docs and coverage."""
+
+import enum
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from kermes.status import EXACT, Status, Unsupported
+
+
+class Needs(enum.Enum):
+    """What must hold before a function runs."""
+
+    NOTHING = "Nothing"
+    DEVICES = "Devices"
+    """HIP is loaded and has found a device."""
+    CONTEXT = "Context"
+    """Also, no kernel has failed on the current device."""
+    CLEANUP = "Cleanup"
+    """The same, but once the process is exiting, the call succeeds without running."""
+
+
+@dataclass(frozen=True)
+class Mapped:
+    """CUDA's names for the members of an enum or a set of flags, each with HIP's name."""
+
+    name: str
+    members: Mapping[str, str]
+    hip_type: str | None = None
+    """For an enum. Flags are `unsigned`, and combine."""
+
+
+@dataclass(frozen=True)
+class Native:
+    """The body is in `core/`: for cudaMalloc, `api::Malloc`."""
+
+    raw: bool = False
+    """Its result is returned as it is, and does not become the last error."""
+
+
+@dataclass(frozen=True)
+class Forward:
+    """The body is one HIP call, with each argument converted by its type."""
+
+    to: str
+    flags: Mapped | None = None
+
+
+@dataclass(frozen=True)
+class Blocking:
+    """The body runs an asynchronous function in the default stream, and waits for it."""
+
+    of: str
+    unless_on_device: tuple[str, ...] = ()
+    """There is no wait if these parameters all point to device memory."""
+
+
+@dataclass(frozen=True)
+class Alias:
+    """Another name for a function."""
+
+    of: str
+
+
+@dataclass(frozen=True)
+class Function:
+    """One export. Its signature comes from the headers."""
+
+    name: str
+    doc: str
+    status: Status
+    body: Native | Forward | Blocking | Alias | None
+    needs: Needs = Needs.CONTEXT
+    waits: bool = False
+    """It is a synchronisation point, where kernels' output and failures show."""
+
+
+FUNCTIONS: dict[str, Function] = {}
+MAPS: dict[str, Mapped] = {}
+
+
+def _add(function: Function) -> None:
+    assert function.name not in FUNCTIONS, f"{function.name} is declared twice"
+    assert function.doc, f"{function.name} has no doc"
+    FUNCTIONS[function.name] = function
+
+
+def native(
+    name: str, doc: str, status: Status = EXACT, needs: Needs = Needs.CONTEXT, waits: bool = False
+) -> None:
+    """Declare a function that is written in C++."""
+    _add(Function(name, doc, status, Native(), needs, waits=waits))
+
+
+def raw(name: str, doc: str, status: Status = EXACT) -> None:
+    """Declare a function that is written in C++, needs no device and leaves the last error."""
+    _add(Function(name, doc, status, Native(raw=True), Needs.NOTHING))
+
+
+def forward(
+    name: str,
+    doc: str,
+    status: Status = EXACT,
+    *,
+    to: str,
+    flags: Mapped | None = None,
+    needs: Needs = Needs.CONTEXT,
+    waits: bool = False,
+) -> None:
+    """Declare a function that HIP has too. `flags` converts the parameter of that name."""
+    _add(Function(name, doc, status, Forward(to, flags), needs, waits=waits))
+
+
+def blocking(name: str, *unless_on_device: str) -> None:
+    """Declare the form of a copy or fill that takes no stream, after its `Async` form."""
+    other = FUNCTIONS[name + "Async"]
+    doc = f"{other.name} in the default stream, waiting where CUDA waits."
+    _add(Function(name, doc, other.status, Blocking(other.name, unless_on_device), waits=True))
+
+
+def alias(name: str, *, of: str) -> None:
+    """Declare an older or newer name of a function."""
+    other = FUNCTIONS[of]
+    _add(Function(name, f"Another name for {of}.", other.status, Alias(of)))
+
+
+def unsupported(name: str, *, why: str) -> None:
+    """Declare a function that says why once, and returns cudaErrorNotSupported."""
+    _add(Function(name, "Returns cudaErrorNotSupported.", Unsupported(why), None, Needs.NOTHING))
+
+
+def _mapped(name: str, members: tuple[str, ...], hip_type: str | None) -> Mapped:
+    assert name not in MAPS, f"{name} is declared twice"
+    MAPS[name] = Mapped(name, {"cuda" + member: "hip" + member for member in members}, hip_type)
+    return MAPS[name]
+
+
+def enum_map(name: str, *members: str, to: str) -> Mapped:
+    """Map an enum's members, named without `cuda` or `hip`. Any other value is refused."""
+    return _mapped(name, members, to)
+
+
+def flag_map(name: str, *members: str) -> Mapped:
+    """Map flags, named without `cuda` or `hip`. Any other bit is refused."""
+    return _mapped(name, members, None)
