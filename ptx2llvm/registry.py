@@ -95,5 +95,5 @@ def find(mnemonic: str, modifiers: tuple[str, ...]) -> tuple[Entry, Form]:
 def _suggest(mnemonic: str) -> str:
     import difflib
 
-    close = difflib.get_close_matches(mnemonic[:40].lower(), ENTRIES, n=1)
+    close = difflib.get_close_matches(mnemonic[:40].lower(), ENTRIES, n=1, cutoff=0.75)
     return f"did you mean '{close[0]}'?" if close else "asm in device code must be PTX"

@@ -11,7 +11,7 @@ _BARRIERS = 16
 
 
 def _patterns(opcode: str, operands: str) -> tuple[str, str]:
-    return f"bar.cta?.{opcode} {operands}", f"barrier.cta?.aligned?.{opcode} {operands}"
+    return f"bar.cta?.{opcode} {operands}", f"barrier.cta?.{opcode}.aligned? {operands}"
 
 
 def _participants(number: Value, threads: Value | None) -> tuple[Value, Value | int]:

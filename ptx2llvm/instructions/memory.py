@@ -80,7 +80,7 @@ def _mark_streaming(ir: Builder, form: Form, access: Any) -> None:
     f"ld.weak?.{{space:const|local|{SHARED_SPACES}}}?.{{cache:ca|cg|cs|lu|cv}}?"
     f".{_EVICT}.{POLICY}.{_PREFETCH}.{_DATA} {_LOAD}",
     f"ld.{{space:global}}.{{cache:ca|cg|cs}}?.nc.{_EVICT}.{POLICY}.{_PREFETCH}.{_DATA} {_LOAD}",
-    f"ld.volatile.{{space:local|{SHARED_SPACES}}}?.{_PREFETCH}.{_DATA} {{d}}+, [a]",
+    f"ld.volatile.{{space:{SHARED_SPACES}}}?.{_PREFETCH}.{_DATA} {{d}}+, [a]",
     f"ld.{{order:relaxed|acquire}}.{SCOPE}.{{space:{SHARED_SPACES}}}?"
     f".{_EVICT}.{POLICY}.{_PREFETCH}.{_DATA} {_LOAD}",
     f"ld.mmio.relaxed.sys.{{space:global}}?.{_TYPE} {{d}}+, [a]",
@@ -100,7 +100,7 @@ def load(ir: Builder, form: Form, pointer: Pointer, policy: Value | None = None)
 @instruction(
     f"st.weak?.{{space:local|{SHARED_SPACES}}}?.{{cache:wb|cg|cs|wt}}?"
     f".{_EVICT}.{POLICY}.{_DATA} {_STORE}",
-    f"st.volatile.{{space:local|{SHARED_SPACES}}}?.{_DATA} [a], {{b}}+",
+    f"st.volatile.{{space:{SHARED_SPACES}}}?.{_DATA} [a], {{b}}+",
     f"st.{{order:relaxed|release}}.{SCOPE}.{{space:{SHARED_SPACES}}}?"
     f".{_EVICT}.{POLICY}.{_DATA} {_STORE}",
     f"st.mmio.relaxed.sys.{{space:global}}?.{_TYPE} [a], {{b}}+",

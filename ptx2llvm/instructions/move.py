@@ -43,6 +43,7 @@ def is_global(ir: Builder, form: Form, a: Value) -> Value:
     return ~(ir.primitive("is_local", pointer) | ir.primitive("is_shared", pointer))
 
 
+unsupported("cvta.u32.*", why="a generic address has 64 bits")
 unsupported("isspacep.const", why="AMD GPUs keep constants in ordinary global memory")
 unsupported(
     *(

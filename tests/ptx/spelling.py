@@ -1,0 +1,40 @@
+"""Writes out an instruction for any form, and translates PTX without a compiler."""
+
+from llvmlite import ir as llvm
+
+from kermes.llvm.module import Context
+from ptx2llvm.builder import Options
+from ptx2llvm.inline_asm.statement import Statement
+from ptx2llvm.syntax.scopes import Outer
+from ptx2llvm.types import PRED
+
+REGISTERS = "".join(f".reg .b{bits} b{bits}_<4>; " for bits in (8, 16, 32, 64, 128))
+REGISTERS += ".reg .pred p<4>; target: "
+
+
+def _operand(parameter, form):
+    if parameter.shape in ("address", "constant", "label"):
+        return {"address": "[b64_3]", "constant": "1", "label": "target"}[parameter.shape]
+    kind = parameter.type_in(form)
+    prefix = "p" if kind == PRED else f"b{kind.bits}_"
+    if parameter.shape == "vector" and form.vec:
+        return "{" + ", ".join(f"{prefix}{lane}" for lane in range(form.lanes)) + "}"
+    return prefix + ("1" if parameter.name == "q" else "0")
+
+
+def instruction(pattern, form):
+    """A use of a form, on the registers that REGISTERS declares."""
+    results = "|".join(_operand(parameter, form) for parameter in pattern.results)
+    sources = [_operand(p, form) for p in pattern.sources if p.name != "policy" or form.policy]
+    return f"{form} {', '.join(filter(None, [results, *sources]))};"
+
+
+def translate(ptx):
+    """The verified IR of self-contained PTX. Raises Fault."""
+    statement = Statement(f"{{ {ptx}\n}}".replace("$", "$$"), "", [], [])
+    module = llvm.Module()
+    outer = [None for event in statement.events if isinstance(event, Outer)]
+    statement.define(module, "test", outer, Options())
+    with Context() as context:
+        context.read_text(str(module)).verify()
+    return str(module)
