@@ -6,7 +6,7 @@ import hashlib
 import os
 import shutil
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 PACKAGES_ROOT = Path(__file__).resolve().parent.parent
@@ -86,3 +86,11 @@ def made_once(path: Path, make: Callable[[Path], object]) -> Path:
                 finally:
                     shutil.rmtree(drafts)
     return path
+
+
+def remembered(key: Sequence[str], compute: Callable[[], str]) -> str:
+    """The text that `compute` gave for this key, in this run or an earlier one."""
+    entry = cache_folder() / "facts" / digest(*key)
+    return os.fsdecode(
+        made_once(entry, lambda new: new.write_bytes(os.fsencode(compute()))).read_bytes()
+    )

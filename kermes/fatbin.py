@@ -15,6 +15,8 @@ from kermes.diagnostics import error
 MAGIC = b"KERMESFB"
 VERSION = 1
 ALIGNMENT = 16
+SECTIONS = FINISHED_SECTION, RELOCATABLE_SECTION = ".nv_fatbin", "__nv_relfatbin"
+"""Where clang puts a fat binary in a host object, without -rdc and with it."""
 
 CORRUPT = error("fatbin-corrupt", message="the fat binary is truncated or corrupt")
 TOO_NEW = error(
@@ -83,6 +85,14 @@ class Kernel(NamedTuple):
     shared_bytes: int
     scratch_bytes: int
     registers: int
+
+    def resources(self) -> str:
+        """What the kernel occupies, in words."""
+        stack = " and a dynamic stack" if self.flags & KernelFlag.DYNAMIC_STACK else ""
+        return (
+            f"{self.registers} registers, {self.shared_bytes} bytes of LDS, "
+            f"{self.scratch_bytes} bytes of scratch{stack}"
+        )
 
 
 class Code(NamedTuple):

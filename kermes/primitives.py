@@ -13,6 +13,8 @@ GLOBAL, SHARED, CONSTANT, LOCAL = 1, 3, 4, 5
 SCOPES = {"cta": "block", "cluster": "device", "gpu": "device", "sys": ""}
 """The LLVM `syncscope` for each PTX scope."""
 
+MANAGED = "kermes.managed"
+"""The section of a __managed__ variable. Its storage is the host's."""
 KEEP_LINES = "kermes.lineinfo"
 """A module flag: code objects keep their line tables."""
 DEBUG = "kermes.debug"

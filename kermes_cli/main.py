@@ -1,18 +1,50 @@
 """The `kermes` command."""
 
+import os
+import signal
 import sys
+from collections.abc import Sequence
 
-from kermes.diagnostics import KermesError
-from kermes_cli import service, toolkit
+from kermes.diagnostics import KermesError, ToolFailed
 
 
 def main() -> int:
-    """Run the command line."""
+    """Run the command line, and turn what a user can act on into a message."""
+    for number in (signal.SIGTERM, signal.SIGHUP):
+        # Unwinding removes temporary files and ends child processes.
+        signal.signal(number, lambda number, _: sys.exit(128 + number))
     try:
-        if sys.argv[1] == "service":
-            return service.main(sys.argv[2:])
-        print(toolkit.ensure())
-        return 0
+        return _dispatch(sys.argv[1:])
+    except ToolFailed as failure:
+        return max(failure.status, 1)
     except KermesError as failure:
         print(failure, file=sys.stderr)
-        return 1
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except OSError as failure:
+        place = f"{failure.filename}: " if failure.filename else ""
+        print(f"kermes: error: {place}{failure.strerror or failure}", file=sys.stderr)
+    except KeyboardInterrupt:
+        return 128 + signal.SIGINT
+    return 1
+
+
+def _dispatch(arguments: Sequence[str]) -> int:
+    # These take their arguments as they are, and are too frequent to pay for argparse.
+    match arguments:
+        case ["nvcc", *rest]:
+            from kermes_cli import toolkit
+            from nvcc_compat import driver
+
+            return driver.main(rest, toolkit.ensure())
+        case ["service", *rest] if rest:
+            from kermes_cli import service
+
+            return service.main(rest)
+        case ["run", *rest] if rest and rest[0] not in ("-h", "--help"):
+            from kermes_cli import run
+
+            return run.main(rest)
+    from kermes_cli import commands
+
+    return commands.main(arguments)

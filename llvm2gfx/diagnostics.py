@@ -36,6 +36,12 @@ CANNOT_INLINE = error(
     example='__device__ int f(int n) { if (n == 7) asm("exit;"); '
     "return n < 2 ? n : f(n - 1) + f(n - 2); } __global__ void k(int* p) { *p = f(*p); }",
 )
+MANAGED_IN_INITIALISER = error(
+    "managed-in-initialiser",
+    message="the address of the __managed__ variable '{name}' is in another's initial value",
+    hint="assign it at run time",
+    example="__managed__ int x; __device__ int* p = &x;",
+)
 NO_BITCODE = error("no-portable-bitcode", message="the program holds no portable bitcode")
 
 

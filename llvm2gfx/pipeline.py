@@ -46,7 +46,7 @@ def _compile(bitcode: bytes, target: Target, observe: Observer | None) -> fatbin
             code_object = generator.code_object(module)
         except LlvmError as failure:
             raise diagnostics.explain(failure, target) from None
-    return fatbin.Code(target.name, code_object, _kernels(code_object))
+    return fatbin.Code(target.name, code_object, objectfile.kernels(code_object))
 
 
 def _optimise(module: Module, target: Target, generator: machine.Machine) -> None:
@@ -68,17 +68,3 @@ def _optimise(module: Module, target: Target, generator: machine.Machine) -> Non
         c.StripModuleDebugInfo(module.ref)
     conversions.use_native(ir)
     module.run_passes("function(drop-unnecessary-assumes),amdgpu-attributor", generator.ref)
-
-
-def _kernels(code_object: bytes) -> list[fatbin.Kernel]:
-    return [
-        fatbin.Kernel(
-            name=kernel[".name"],
-            flags=fatbin.KernelFlag.DYNAMIC_STACK if kernel.get(".uses_dynamic_stack") else 0,
-            max_threads=kernel[".max_flat_workgroup_size"],
-            shared_bytes=kernel[".group_segment_fixed_size"],
-            scratch_bytes=kernel[".private_segment_fixed_size"],
-            registers=kernel[".vgpr_count"],
-        )
-        for kernel in objectfile.kernel_metadata(code_object)
-    ]

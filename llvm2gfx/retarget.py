@@ -7,7 +7,7 @@ from kermes.llvm.builder import Builder
 from kermes.llvm.enums import CallingConvention, Linkage, Op, Visibility
 from kermes.llvm.module import Module
 from kermes.llvm.values import Ref
-from llvm2gfx import calls
+from llvm2gfx import calls, managed
 from llvm2gfx.layout import Layout
 from llvm2gfx.machine import TRIPLE
 
@@ -26,6 +26,7 @@ def retarget(module: Module, data_layout: Ref) -> None:
         if listing := module.variable(name):
             c.DeleteGlobal(listing)
 
+    managed.address_indirectly(ir)
     layout.freeze_variables()
     for variable in list(module.variables()):
         _place_variable(module, variable)
@@ -76,20 +77,10 @@ class _Atomics:
         def scope(name: str) -> int:
             return int(c.GetSyncScopeID(ir.context, name.encode(), len(name)))
 
-        def note(name: str, *numbers: int) -> tuple[int, Ref]:
-            items = [c.ValueAsMetadata(ir.constant(ir.i32, number)) for number in numbers]
-            node = c.MDNodeInContext2(ir.context, *values.array(items))
-            kind = c.GetMDKindIDInContext(ir.context, name.encode(), len(name))
-            return kind, c.MetadataAsValue(ir.context, node)
-
+        self._ir = ir
         self._scopes = {
             scope(primitives.SCOPES[ptx]): scope(amd) for ptx, amd in _AMD_SCOPES.items()
         }
-        # There is no `amdgpu.no.fine.grained.memory`: it loses updates to managed and host memory.
-        self._notes = (
-            note("noalias.addrspace", primitives.LOCAL, primitives.LOCAL + 1),
-            note("amdgpu.ignore.denormal.mode"),
-        )
 
     def rescope(self, access: Ref) -> None:
         """Rename the scope of a fence, or of an access if it is atomic."""
@@ -98,8 +89,11 @@ class _Atomics:
 
     def annotate(self, update: Ref) -> None:
         """Describe a read-modify-write operation."""
-        for kind, node in self._notes:
-            c.SetMetadata(update, kind, node)
+        # There is no `amdgpu.no.fine.grained.memory`: it loses updates to managed and host memory.
+        ir = self._ir
+        private = (ir.constant(ir.i32, primitives.LOCAL + end) for end in (0, 1))
+        ir.annotate(update, "noalias.addrspace", *private)
+        ir.annotate(update, "amdgpu.ignore.denormal.mode")
 
 
 def _retarget_body(ir: Builder, layout: Layout, atomics: _Atomics, function: Ref) -> None:

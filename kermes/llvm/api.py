@@ -66,12 +66,12 @@ _SIGNATURES = {
     "p:ps": "GetNamedFunction GetNamedGlobal",
     "v:ps": "SetTarget SetDataLayout SetSection",
     "p:pu": """GetOperand GetParam GetSuccessor GetIncomingValue GetIncomingBlock GetMetadata
-        StructGetTypeAtIndex GetAggregateElement IntTypeInContext PointerTypeInContext ValueMetadataEntriesGetMetadata
-        VectorType""",
+        StructGetTypeAtIndex GetAggregateElement IntTypeInContext PointerTypeInContext
+        ValueMetadataEntriesGetMetadata VectorType""",
     "p:pp": """GetValueName2 GetInlineAsmAsmString GetInlineAsmConstraintString GetAsString
         GetDebugLocFilename GetDebugLocDirectory DIFileGetFilename DIFileGetDirectory GetMDString
         GetStringAttributeKind GetStringAttributeValue GlobalCopyAllMetadata MetadataAsValue
-        ConstAddrSpaceCast ConstPtrToInt ConstIntToPtr BuildRet BuildBr""",
+        GetSourceFileName ConstAddrSpaceCast ConstPtrToInt ConstIntToPtr BuildRet BuildBr""",
     "v:pp": """ReplaceAllUsesWith SetInitializer PositionBuilderBefore PositionBuilderAtEnd
         SetCurrentDebugLocation2 InstructionSetDebugLoc SetSubprogram AppendExistingBasicBlock
         InsertIntoBuilder GetParamTypes SetModuleDataLayout SetComdat MoveBasicBlockAfter
@@ -95,8 +95,8 @@ _SIGNATURES = {
     "u:sz": "GetEnumAttributeKindForName LookupIntrinsicID",
     "u:psu": "GetMDKindIDInContext",
     "u:psz": "GetSyncScopeID",
-    "v:psz": "SetValueName2",
-    "p:psz": "MDStringInContext2 GetModuleFlag",
+    "v:psz": "SetValueName2 SetSourceFileName",
+    "p:psz": "GetNamedGlobalAlias MDStringInContext2 GetModuleFlag",
     "p:ppz": "MDNodeInContext2",
     "v:piszp": "AddModuleFlag",
     "p:pupz": "GetIntrinsicDeclaration",

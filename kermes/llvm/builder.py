@@ -7,6 +7,7 @@ from kermes.llvm.api import c
 from kermes.llvm.enums import Compare, Op
 from kermes.llvm.module import Module
 from kermes.llvm.values import Ref, array
+from kermes.primitives import PRIMITIVES
 
 
 class Builder:
@@ -115,12 +116,25 @@ class Builder:
         signature = c.GlobalGetValueType(function)
         return self._build(c.BuildCall2, signature, function, *array(arguments))
 
+    def annotate(self, instruction: Ref, name: str, *constants: Ref) -> None:
+        """Attach metadata that lists some constants."""
+        node = c.MDNodeInContext2(self.context, *array([*map(c.ValueAsMetadata, constants)]))
+        kind = c.GetMDKindIDInContext(self.context, name.encode(), len(name))
+        c.SetMetadata(instruction, kind, c.MetadataAsValue(self.context, node))
+
     def declare(self, name: str, result: Ref, parameters: Sequence[Ref] = ()) -> Ref:
         """The function with this name, declared if the module lacks it."""
         signature = c.FunctionType(result, *array(parameters), False)
         return self.module.function(name) or c.AddFunction(
             self.module.ref, name.encode(), signature
         )
+
+    def primitive(self, name: str, *arguments: Ref) -> Ref:
+        """Call one of `kermes.primitives`."""
+        declared = PRIMITIVES[name]
+        result = getattr(self, declared.result)
+        parameters = [getattr(self, kind) for kind in declared.parameters]
+        return self.call(self.declare(declared.symbol, result, parameters), *arguments)
 
     def intrinsic(self, name: str, types: Sequence[Ref], *arguments: Ref) -> Ref:
         """Call an LLVM intrinsic, overloaded on `types`."""

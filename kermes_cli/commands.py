@@ -1,0 +1,79 @@
+"""The command line of `kermes`, and its short commands."""
+
+import argparse
+import os
+import shlex
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from kermes import VERSION
+from kermes.targets import target_named
+from kermes_cli import doctor, inspect, toolkit
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="kermes", description="Build unmodified CUDA programs for AMD GPUs."
+    )
+    parser.add_argument("--version", action="version", version=f"kermes {VERSION}")
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+
+    usage = "kermes run FILE.cu [nvcc flags] [-- arguments]"
+    commands.add_parser("run", help="compile a program and run it", usage=usage).add_argument(
+        "file"
+    )
+    commands.add_parser("nvcc", help="the compiler; it takes nvcc's flags")
+
+    env = commands.add_parser("env", help='use as: eval "$(kermes env)", then build as usual')
+    env.add_argument("--arch", metavar="gfx942,gfx1100", help="the AMD targets to build for")
+    env.set_defaults(run=lambda given: _print_environment(given.arch))
+
+    setup = commands.add_parser("setup", help="install the toolchain and build the toolkit now")
+    setup.add_argument("--prefix", metavar="DIR", help="where, in place of KERMES_HOME")
+    setup.set_defaults(run=lambda given: _set_up(given.prefix))
+
+    check = commands.add_parser("doctor", help="say what was found, and what to fix")
+    check.set_defaults(run=lambda _: doctor.main())
+
+    look = commands.add_parser("inspect", help="list the targets and kernels in a binary")
+    look.add_argument("file", type=Path)
+    look.add_argument("--disassemble", action="store_true", help="print the machine code too")
+    look.set_defaults(run=lambda given: inspect.main(given.file, disassemble=given.disassemble))
+    return parser
+
+
+def main(arguments: Sequence[str]) -> int:
+    """Run a command, and return its exit status."""
+    given = _parser().parse_args(arguments or ["--help"])
+    return int(given.run(given) or 0)
+
+
+def _set_up(prefix: str | None) -> None:
+    if prefix:
+        os.environ["KERMES_HOME"] = prefix
+    print(toolkit.ensure())
+    if prefix:
+        home = shlex.quote(str(Path(prefix).absolute()))
+        print(f"kermes: to use this installation, export KERMES_HOME={home}", file=sys.stderr)
+
+
+def _print_environment(arch: str | None) -> None:
+    targets = [target_named(name).name for name in arch.split(",")] if arch else []
+    folder = toolkit.ensure()
+    roots = ("CUDA_HOME", "CUDA_PATH", "CUDA_ROOT", "CUDAToolkit_ROOT", "CUDA_BIN_PATH")
+    settings = {
+        **dict.fromkeys(roots, str(folder)),
+        **dict.fromkeys(("CUDACXX", "CUDA_NVCC_EXECUTABLE"), str(folder / "bin" / "nvcc")),
+        **({"KERMES_ARCH": ",".join(targets)} if targets else {}),
+    }
+    searched = {"PATH": "bin", "LD_LIBRARY_PATH": "lib64", "LIBRARY_PATH": "lib64"}
+    for name, child in searched.items():
+        others = [
+            entry
+            for entry in os.environ.get(name, "").split(":")
+            if entry and Path(entry).parent.parent != folder.parent  # an earlier `kermes env`
+        ]
+        settings[name] = ":".join([str(folder / child), *others])
+    for name, value in settings.items():
+        print(f"export {name}={shlex.quote(value)}")

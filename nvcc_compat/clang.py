@@ -1,0 +1,80 @@
+"""clang's arguments for the two sides of a CUDA file."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+from kermes import cache
+from nvcc_compat import host_compiler, search_paths
+from nvcc_compat.job import Job
+
+_BOTH_SIDES = (
+    *("-x", "cuda", "--cuda-gpu-arch=sm_86", "--cuda-feature=+ptx88", "--no-offload-new-driver"),
+    *("-nocudainc", "-nocudalib", "--cuda-path=/nonexistent", "-Xclang=-target-sdk-version=12.8"),
+    # g++ 12 mangles some `enable_if` templates as clang 17 did.
+    "-fclang-abi-compat=17",
+    # What nvcc and gcc accept.
+    *("-fgpu-defer-diag", "-Wno-c++11-narrowing", "-Wno-register"),
+    *("-Qunused-arguments", "-Wno-unknown-cuda-version", "-Wno-unknown-warning-option"),
+    *("-Wno-unknown-pragmas", "-Wno-invalid-source-encoding", "-Wno-vla-cxx-extension"),
+    *("-D__CUDACC__", "-D__NVCC_DIAG_PRAGMA_SUPPORT__=1", *search_paths.VERSION_MACROS),
+)
+_DEVICE_SIDE = (
+    *("--cuda-device-only", "-O3", "-fno-strict-aliasing", "-Xclang=-disable-llvm-passes"),
+    # With `noundef`, shuffling a variable that only one lane set would delete that lane's test.
+    "-Xclang=-no-enable-noundef-analysis",
+    # Structs must have the host's layout. Arithmetic on this type is then an error.
+    "-Xclang=-mlong-double-128",
+    # Later stages report their errors by these, and then drop them.
+    "-gline-tables-only",
+    "-DCUDA_DOUBLE_MATH_FUNCTIONS",
+)
+PRELUDE = "cuda_runtime.h"
+"""What nvcc includes before every CUDA file."""
+
+
+class Side(NamedTuple):
+    """The arguments for parsing host or device code, less the prelude, the file and the action."""
+
+    name: str
+    arguments: list[str]
+
+
+def sides(job: Job, source: str) -> tuple[Side, Side]:
+    """The device side and the host side of a CUDA file."""
+    options = job.options
+    host_args, dropped = host_compiler.for_clang(options.host_args)
+    if dropped:
+        job.warn(f"clang compiles {source}, and goes without {', '.join(dropped)}")
+    cuda_arch = job.architecture * 10
+    common = [
+        *_BOTH_SIDES,
+        *job.host.include_args,
+        *("-U__CUDA_ARCH_LIST__", f"-D__CUDA_ARCH_LIST__={cuda_arch}"),
+        *(["-fgpu-rdc", "-D__CUDACC_RDC__"] if options.relocatable else []),
+        *(["-D__USE_FAST_MATH__"] if options.fast_math else []),
+        *options.language_args,
+        *options.cuda_args,
+        *search_paths.preprocessor_args(job),
+    ]
+    flush = options.fast_math if options.flush_subnormals is None else options.flush_subnormals
+    fuse = not options.device_debug if options.fuse is None else options.fuse
+    device = [
+        *_DEVICE_SIDE,
+        *("-U__CUDA_ARCH__", f"-D__CUDA_ARCH__={cuda_arch}"),
+        *(["-fgpu-flush-denormals-to-zero"] if flush else []),
+        f"-ffp-contract={'fast' if fuse else 'off'}",
+        *host_compiler.for_device(host_args),
+    ]
+    return Side("device", common + device), Side(
+        "host", [*common, "--cuda-host-only", "-fPIC", *host_args]
+    )
+
+
+def unit_id(job: Job, source: str, output: str) -> str:
+    """What tells this object's static device symbols from those of any other."""
+    paths = (str(Path(path).absolute()) for path in (source, output))
+    return (
+        cache.digest(job.options.seed)
+        if job.options.seed
+        else cache.digest(*paths, *job.options.macros)
+    )

@@ -1,0 +1,50 @@
+"""Make rules that list the files behind an object."""
+
+import os
+import re
+from collections.abc import Iterable
+from pathlib import Path
+
+from nvcc_compat.job import Job
+from nvcc_compat.options import Phase
+
+
+def request(listing: Path, *, system: bool = True) -> list[str]:
+    """Arguments that have gcc or clang write the included files to `listing`."""
+    return ["-MD" if system else "-MMD", "-MT", "x", "-MF", str(listing)]
+
+
+def read(listing: Path) -> list[str]:
+    """The paths in a rule that `request` asked for."""
+    text = os.fsdecode(listing.read_bytes()).replace("\\\n", " ").partition(":")[2]
+    words = re.findall(r"(?:\\[ #]|\S)+", text, re.ASCII)
+    return [re.sub(r"\\([ #])", r"\1", word).replace("$$", "$") for word in words]
+
+
+def _escaped(path: str) -> str:
+    return re.sub(r"([ #])", r"\\\1", path).replace("$", "$$")
+
+
+def rule(job: Job, target: str, listings: Iterable[Path]) -> bytes:
+    """One rule for all that the listings name. The source comes first."""
+    if job.options.dry_run:
+        return b""
+    paths = list(dict.fromkeys(_escaped(path) for listing in listings for path in read(listing)))
+    text = (
+        f"{job.options.dependency_target or _escaped(target)} : " + " \\\n    ".join(paths) + "\n"
+    )
+    if job.options.phony_dependencies:
+        text += "".join(f"\n{path}:\n" for path in paths[1:])
+    return os.fsencode(text)
+
+
+def wanted(job: Job) -> bool:
+    """Whether this run writes a rule."""
+    return job.options.write_dependencies or job.options.phase == Phase.DEPENDENCIES
+
+
+def write_beside(job: Job, output: str, listings: Iterable[Path]) -> None:
+    """Write the rule for an output, under -MD or -MMD."""
+    if job.options.write_dependencies:
+        path = job.options.dependency_file or Path(output).with_suffix(".d")
+        job.publish(rule(job, output, listings), path)

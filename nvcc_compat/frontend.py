@@ -1,0 +1,105 @@
+"""Runs clang on the two sides of a CUDA file at once."""
+
+import contextlib
+import re
+import subprocess
+import sys
+import threading
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+from kermes import toolchain
+from kermes.diagnostics import ToolFailed
+from nvcc_compat import dependencies, prelude
+from nvcc_compat.clang import Side
+from nvcc_compat.job import Job
+
+_STARTS_A_REPORT = re.compile(rb"\S.*\b(error|warning): ")
+_SUMMARY = re.compile(rb"\d+ (error|warning)s? .*generated")
+
+
+class Pass:
+    """One run of clang, in the background. It is stopped when its `with` block ends."""
+
+    def __init__(self, job: Job, side: Side, source: str, action: Sequence[str], suffix: str):
+        self.output = job.temporary(Path(source).stem + suffix)
+        self.listing = self.output.with_name("dependencies")
+        self._log = self.output.with_name("log")
+        self._job, self._side = job, side
+        self._tail = [
+            *action,
+            source if source[0] != "-" else f"./{source}",
+            "-o",
+            str(self.output),
+        ]
+        if dependencies.wanted(job):
+            self._tail += dependencies.request(self.listing, system=job.options.system_dependencies)
+        if sys.stderr.isatty():
+            self._tail.append("-fcolor-diagnostics")
+        self._process: subprocess.Popen[bytes] | None = None
+        self._failure: BaseException | None = None
+        # Both sides may have a prelude to precompile first.
+        self._starter = threading.Thread(target=self._start, daemon=True)
+        self._starter.start()
+
+    def _start(self) -> None:
+        job = self._job
+        try:
+            as_text = job.options.dry_run or "-E" in self._tail
+            first = (
+                prelude.as_text(job.toolkit)
+                if as_text
+                else prelude.arguments(job.toolkit, self._side)
+            )
+            command = [toolchain.program("clang++"), *first, *self._side.arguments, *self._tail]
+            job.announce(command)
+            if not job.options.dry_run:
+                with self._log.open("wb") as log:
+                    self._process = subprocess.Popen(command, stdin=subprocess.PIPE, stderr=log)
+        except Exception as failure:
+            self._failure = failure
+
+    def __enter__(self) -> "Pass":
+        return self
+
+    def __exit__(self, *exception: Any) -> None:
+        self.stop()
+
+    def stop(self) -> None:
+        """End clang, if it is still running."""
+        self._starter.join()
+        if self._process:
+            with contextlib.suppress(BrokenPipeError), self._process:
+                self._process.kill()
+
+    def succeeds(self, fat_binary: bytes = b"") -> bool:
+        """Wait for clang, which on the host side is itself waiting for the fat binary."""
+        self._starter.join()
+        if self._failure:
+            raise self._failure
+        if self._process and self._process.returncode is None:
+            self._process.communicate(fat_binary)
+        return not (self._process and self._process.returncode)
+
+    def messages(self) -> bytes:
+        """What clang has printed."""
+        return self._log.read_bytes() if self._log.exists() else b""
+
+
+def report(passes: Iterable[Pass]) -> None:
+    """Print the diagnostics of finished passes, once each, and fail if any pass did."""
+    reports: list[list[bytes]] = []
+    succeeded = True
+    for finished in passes:
+        succeeded &= finished.succeeds()
+        reports.append([])
+        for line in finished.messages().splitlines(keepends=True):
+            if _STARTS_A_REPORT.match(line):
+                reports.append([])
+            if not _SUMMARY.match(line):
+                reports[-1].append(line)
+    sys.stderr.buffer.write(b"".join(dict.fromkeys(map(b"".join, reports))))
+    sys.stderr.flush()
+    if not succeeded:
+        raise ToolFailed(1)

@@ -1,0 +1,1 @@
+"""Changes to clang's IR that give it the meaning that nvcc gives the source."""

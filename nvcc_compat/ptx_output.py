@@ -1,0 +1,26 @@
+"""`-ptx`: device code as PTX text, from LLVM's NVPTX back end."""
+
+from pathlib import Path
+
+from kermes import toolchain
+from kermes.llvm.api import c
+from kermes.llvm.builder import Builder
+from kermes.llvm.module import Module
+from nvcc_compat.ir import builtins, portable
+from nvcc_compat.job import Job
+
+
+def write(job: Job, module: Module) -> Path:
+    """Compile a pruned module."""
+    portable.apply_arithmetic(Builder(module), job.options)
+    builtins.resolve_variables(Builder(module), builtins.read_nvvm)
+    if not job.options.line_tables:
+        c.StripModuleDebugInfo(module.ref)
+    bitcode, output = job.temporary("device.bc"), job.temporary("device.ptx")
+    bitcode.write_bytes(module.bitcode())
+    target = ["--target=nvptx64-nvidia-cuda", f"-march=sm_{job.architecture}", "-nogpulib"]
+    version = ["-Xclang=-target-feature", "-Xclang=+ptx88", "--cuda-path=/nonexistent"]
+    job.run(
+        [toolchain.program("clang"), *target, *version, "-O3", "-w", "-S", bitcode, "-o", output]
+    )
+    return output
