@@ -9,7 +9,7 @@ from pathlib import Path
 
 from kermes import VERSION
 from kermes.targets import target_named
-from kermes_cli import doctor, inspect, toolkit
+from kermes_cli import doctor, inspection, toolkit
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -39,7 +39,7 @@ def _parser() -> argparse.ArgumentParser:
     look = commands.add_parser("inspect", help="list the targets and kernels in a binary")
     look.add_argument("file", type=Path)
     look.add_argument("--disassemble", action="store_true", help="print the machine code too")
-    look.set_defaults(run=lambda given: inspect.main(given.file, disassemble=given.disassemble))
+    look.set_defaults(run=lambda given: inspection.main(given.file, disassemble=given.disassemble))
     return parser
 
 

@@ -66,7 +66,7 @@ def _gpus() -> Finding:
 
 def _trial(folder: Path) -> Finding:
     with tempfile.TemporaryDirectory(prefix="kermes-") as scratch:
-        command = [folder / "bin" / "nvcc", "-run", _PROBE, "-o", Path(scratch, "probe")]
+        command = [f"{folder}/bin/nvcc", "-run", str(_PROBE), "-o", f"{scratch}/probe"]
         done = subprocess.run(command, capture_output=True, errors="replace")
     if done.returncode:
         return "FIX", "test kernel", (done.stdout + done.stderr).strip()

@@ -54,9 +54,13 @@ def _assemble(folder: Path) -> None:
 
 
 def _write_launcher(path: Path, command: str) -> None:
-    # -I keeps a build's PYTHONPATH and working folder from standing in for our modules.
-    entry = cache.PACKAGES_ROOT / "kermes_cli" / "__main__.py"
-    words = shlex.join([sys.executable, "-I", str(entry), command])
+    # Builds run this under their own PYTHONPATH and working folder, so the import path is fixed.
+    folders = [entry for entry in sys.path if entry and Path(entry) != Path.cwd()]
+    program = (
+        f"import sys; sys.path[:] = {[*folders, str(cache.PACKAGES_ROOT)]!a}; "
+        "from kermes_cli.main import main; sys.exit(main())"
+    )
+    words = shlex.join([sys.executable, "-I", "-S", "-c", program, command])
     script = f'#!/bin/sh\nKERMES_HOME={shlex.quote(str(cache.home()))} exec {words} "$@"\n'
     path.write_bytes(os.fsencode(script))
     path.chmod(0o755)

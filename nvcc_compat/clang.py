@@ -56,13 +56,12 @@ def sides(job: Job, source: str) -> tuple[Side, Side]:
         *options.cuda_args,
         *search_paths.preprocessor_args(job),
     ]
-    flush = options.fast_math if options.flush_subnormals is None else options.flush_subnormals
-    fuse = not options.device_debug if options.fuse is None else options.fuse
+    rules = options.floating_point
     device = [
         *_DEVICE_SIDE,
         *("-U__CUDA_ARCH__", f"-D__CUDA_ARCH__={cuda_arch}"),
-        *(["-fgpu-flush-denormals-to-zero"] if flush else []),
-        f"-ffp-contract={'fast' if fuse else 'off'}",
+        *(["-fgpu-flush-denormals-to-zero", "-D__CUDA_FTZ=1"] if rules.flush_subnormals else []),
+        f"-ffp-contract={'fast' if rules.fuse else 'off'}",
         *host_compiler.for_device(host_args),
     ]
     return Side("device", common + device), Side(

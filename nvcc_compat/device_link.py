@@ -20,7 +20,8 @@ _CLANGS_PREFIX, _PREFIX = "__cudaRegisterLinkedBinary", "__kermes_needs_device_l
 _NVIDIAS_MAGIC = b"\x50\xed\x55\xba"
 
 _REGISTRATION = """\
-__asm__(".section {section},\\"a\\"\\n.balign {alignment}\\nbinary: .incbin " {path} "\\n.previous");
+__asm__(".pushsection {section},\\"a\\"; .balign {alignment};"
+        "binary: .incbin " {path} "; .popsection");
 extern const char binary[] __attribute__((visibility("hidden")));
 static const struct {{ int magic, version; const void *data, *unused; }} wrapper
     = {{0x466243b1, 1, binary, 0}};

@@ -81,11 +81,16 @@ def link(job: Job, inputs: Sequence[Path], output: str) -> None:
     result = job.temporary(output)
     job.run(
         [
-            *(job.host.path, "-Wl,--start-group", *objects, *options.host_args, *options.link_args),
+            job.host.path,
+            "-Wl,--start-group",
+            *objects,
+            *options.host_args,
+            *options.link_args,
             *(f"-L{folder}" for folder in search_paths.library_folders(job)),
             *(*libraries, "-Wl,--end-group"),
             *(["-Xlinker", f"-rpath={ours}"] if needs_path else []),
-            *("-o", result),
+            "-o",
+            result,
         ]
     )
     job.publish(result, output)

@@ -28,6 +28,15 @@ class Architecture(NamedTuple):
     codes: Words
 
 
+class FloatingPoint(NamedTuple):
+    """How device code does its arithmetic."""
+
+    flush_subnormals: bool
+    precise_division: bool
+    precise_root: bool
+    fuse: bool
+
+
 class Options(NamedTuple):
     """Flags add to the tuples, and replace the other fields."""
 
@@ -96,3 +105,11 @@ class Options(NamedTuple):
     def phase(self) -> Phase:
         """Where this run ends."""
         return min(self.phases, default=Phase.LINK)
+
+    @property
+    def floating_point(self) -> FloatingPoint:
+        """What the flags ask for, and else what --use_fast_math and -G imply."""
+        fast = self.fast_math
+        implied = FloatingPoint(fast, not fast, not fast, fuse=fast or not self.device_debug)
+        asked = {name: getattr(self, name) for name in FloatingPoint._fields}
+        return implied._replace(**{name: on for name, on in asked.items() if on is not None})

@@ -99,9 +99,15 @@ class _Header:
         with contextlib.suppress(subprocess.CalledProcessError):
             with cache.written_aside(self._folder / "files") as draft:
                 header, listing = draft.with_name("header"), draft.with_name("listing")
-                action = ["-S", "-Xclang=-emit-pch", "-fpch-instantiate-templates", "-o", header]
+                action = [
+                    "-S",
+                    "-Xclang=-emit-pch",
+                    "-fpch-instantiate-templates",
+                    "-o",
+                    str(header),
+                ]
                 source = self._toolkit / "include" / PRELUDE
-                command = [*self._command, *action, *dependencies.request(listing), source]
+                command = [*self._command, *action, *dependencies.request(listing), str(source)]
                 environment = {k: v for k, v in os.environ.items() if k not in _ENVIRONMENT}
                 subprocess.run(command, capture_output=True, check=True, env=environment)
                 files = dependencies.read(listing)
@@ -122,7 +128,7 @@ class _Header:
         """Whether searching `folder` first could find another file for any `#include`."""
         if folder == str(self._toolkit / "include") or not Path(folder).is_dir() or not folder:
             return False
-        present = set(os.listdir(folder))
+        present = {entry.name for entry in Path(folder).iterdir()}
         for file in self._files:
             parts = file.split("/")
             for start in range(max(1, len(parts) - 3), len(parts)):

@@ -6,13 +6,13 @@ from kermes import toolchain
 from kermes.llvm.api import c
 from kermes.llvm.builder import Builder
 from kermes.llvm.module import Module
-from nvcc_compat.ir import builtins, portable
+from nvcc_compat.ir import arithmetic, builtins
 from nvcc_compat.job import Job
 
 
 def write(job: Job, module: Module) -> Path:
     """Compile a pruned module."""
-    portable.apply_arithmetic(Builder(module), job.options)
+    arithmetic.apply(Builder(module), job.options.floating_point)
     builtins.resolve_variables(Builder(module), builtins.read_nvvm)
     if not job.options.line_tables:
         c.StripModuleDebugInfo(module.ref)

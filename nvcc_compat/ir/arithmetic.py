@@ -5,12 +5,13 @@ from kermes.llvm.api import c
 from kermes.llvm.builder import Builder
 from kermes.llvm.enums import Compare, Op, TypeKind
 from kermes.llvm.values import Ref
+from nvcc_compat.options import FloatingPoint
 
 _DIVISION_ULPS, _ROOT_ULPS = 2.5, 1.0
 """The least errors for which LLVM picks AMD's quick sequences; those are within 2 and 1 ulp."""
 
 
-def apply(ir: Builder, *, precise_division: bool, precise_root: bool) -> None:
+def apply(ir: Builder, rules: FloatingPoint) -> None:
     """Rewrite the arithmetic of every function."""
     for function in ir.module.definitions():
         for instruction in list(values.instructions(function)):
@@ -19,9 +20,9 @@ def apply(ir: Builder, *, precise_division: bool, precise_root: bool) -> None:
                 _clamp_shift(ir, instruction, Op(operation))
             elif operation == Op.FPTOSI or operation == Op.FPTOUI:
                 _saturate(ir, instruction, signed=operation == Op.FPTOSI)
-            elif operation == Op.FDIV and not precise_division:
+            elif operation == Op.FDIV and not rules.precise_division:
                 _allow_error(ir, instruction, _DIVISION_ULPS)
-    if not precise_root:
+    if not rules.precise_root:
         for call in values.calls_to(ir.module.function("llvm.sqrt.f32")):
             _allow_error(ir, call, _ROOT_ULPS)
 

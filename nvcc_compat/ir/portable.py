@@ -35,30 +35,17 @@ def _pin(value: values.Ref) -> None:
 def make_portable(module: Module, options: Options) -> None:
     """Leave a pruned module with nothing that is particular to NVIDIA."""
     ir = Builder(module)
-    apply_arithmetic(ir, options)
+    arithmetic.apply(ir, options.floating_point)
     builtins.resolve_variables(ir, builtins.read_primitive)
     builtins.lower_intrinsics(ir)
     if _has_assembly(module):
-        from ptx2llvm import inline_asm
+        from ptx2llvm import builder, inline_asm
 
-        inline_asm.lower(module)
+        inline_asm.lower(module, builder.Options(fuse=options.floating_point.fuse))
     if options.line_tables:
         module.set_flag(primitives.KEEP_LINES)
     if options.device_debug and not options.device_optimisation:
         module.set_flag(primitives.DEBUG)
-
-
-def apply_arithmetic(ir: Builder, options: Options) -> None:
-    """Give arithmetic the results that nvcc gives it under these options."""
-    arithmetic.apply(
-        ir,
-        precise_division=_is_precise(options.precise_division, options),
-        precise_root=_is_precise(options.precise_root, options),
-    )
-
-
-def _is_precise(asked: bool | None, options: Options) -> bool:
-    return not options.fast_math if asked is None else asked
 
 
 def _has_assembly(module: Module) -> bool:
