@@ -48,7 +48,8 @@ def _build(folder: Path) -> None:
             (built,) = native.host_objects([generated / "forwarder.cpp"], *options)
             shutil.copyfile(built, loose / f"{kind}.o")
     # The core holds the process's devices, so it outlives any library that loaded it.
-    native.shared_library(libraries / CORE_LIBRARY, core, "-Wl,-z,nodelete")
+    linking = f"-Wl,-z,nodelete,--gc-sections,--version-script={CORE / 'exports.map'}"
+    native.shared_library(libraries / CORE_LIBRARY, core, linking)
     # Build systems link this. NVIDIA's holds dynamic parallelism, and ours has no members.
     native.static_library(libraries / "libcudadevrt.a", [])
 

@@ -10,8 +10,8 @@ from pycparser import CParser, c_ast, c_generator
 
 from kermes import native
 
-# The C library's headers are left out: pycparser cannot read them, and ours need only this.
-PRELUDE = "typedef unsigned long size_t;\n"
+# The C library's headers are left out: pycparser cannot read them, and ours need only these.
+PRELUDE = "typedef unsigned long size_t, uint64_t; typedef unsigned int uint32_t;\n"
 SYSTEM_HEADERS = ("limits.h", "stddef.h", "stdint.h", "stdlib.h")
 
 

@@ -3,6 +3,4 @@
 from runtime_shim.api import devices, errors, kernels, memory, streams
 from runtime_shim.declarations import FUNCTIONS
 
-__all__ = ["FAMILIES", "FUNCTIONS"]
-
-FAMILIES = (errors, devices, memory, kernels, streams)
+__all__ = ["FUNCTIONS", "devices", "errors", "kernels", "memory", "streams"]

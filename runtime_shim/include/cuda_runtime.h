@@ -10,12 +10,9 @@
 
 #ifdef __CUDACC__
 /* Maths comes first: device overloads must precede the C++ library's constexpr ones. */
-#if __has_include("kermes/math.h")
 #include "kermes/math.h"
-#endif
-#if __has_include("kermes/device.h")
+
 #include "kermes/device.h"
-#endif
 
 /* Programs count on getting these from nvcc. */
 #include <assert.h>
