@@ -1,0 +1,183 @@
+// What depends on kermes or on the software GPU. The first argument names a scenario.
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <cassert>
+#include <map>
+#include <random>
+#include <string>
+
+#include "runtime/status.h"
+
+__device__ int visits;
+
+extern "C" __global__ void store(int* to, int value) { *to = value + visits++; }
+__global__ void count(int from) {
+  printf("line %d\n", from + blockIdx.x * blockDim.x + threadIdx.x);
+}
+__global__ void print_with(const char* format, long long first, int second) {
+  printf(format, first, second);
+}
+__global__ void fail() { assert(false); }
+__global__ void call(void (*function)()) { function(); }
+
+__global__ void print_oddities() {
+  const char unterminated[] = {'a', 'b', 'c', 'd'};
+  const char* volatile nothing = nullptr;
+  int untouched = 7;
+  printf("%.2s|%.*s|%.*d|%*d|%s|%zu|%hhd|%n|%y|%", unterminated, 4, unterminated, -1, 5, -3, 6,
+         nothing, sizeof(long), 257, &untouched);
+  printf("\n%d %d\n", untouched, printf(nothing));
+#define EIGHT 1, 2, 3, 4, 5, 6, 7, 8
+  printf("%d%d%d%d%d%d%d%d%d%d%d%d%d%d%d%d%d%d%d%d%d%d%d%d%d%d%d%d%d%d%d%d%d\n", EIGHT, EIGHT,
+         EIGHT, EIGHT, 9);
+}
+
+void one_launch() {
+  Buffer<int> cell(1);
+  store<<<dim3(1, 1, 1), 1>>>(cell.get(), 42);
+  EXPECT_EQ(cell.read()[0], 42);
+}
+
+void two_devices() {
+  int *on_first, *on_second, value, can;
+  cudaStream_t first_stream;
+  OK(cudaMalloc(&on_first, 2 * sizeof(int)));
+  OK(cudaStreamCreate(&first_stream));
+  store<<<1, 1>>>(on_first, 0);
+  store<<<1, 1>>>(on_first, 10);
+  OK(cudaDeviceSynchronize());
+
+  OK(cudaSetDevice(1));
+  OK(cudaGetDevice(&value));
+  EXPECT_EQ(value, 1);
+  OK(cudaMalloc(&on_second, 3 * sizeof(int)));
+  store<<<1, 1, 0, first_stream>>>(on_second, -1);
+  EXPECT_EQ(cudaGetLastError(), cudaErrorInvalidResourceHandle);
+  store<<<1, 1>>>(on_second, 20);  // each device has its own `visits`
+  OK(cudaDeviceCanAccessPeer(&can, 1, 0));
+  EXPECT(can);
+  OK(cudaDeviceEnablePeerAccess(0, 0));
+  FAILS(cudaErrorPeerAccessAlreadyEnabled, cudaDeviceEnablePeerAccess(0, 0));
+  store<<<1, 1>>>(on_first + 1, 30);
+  OK(cudaDeviceSynchronize());
+  OK(cudaDeviceDisablePeerAccess(0));
+  FAILS(cudaErrorPeerAccessNotEnabled, cudaDeviceDisablePeerAccess(0));
+  OK(cudaMemcpyPeer(on_second + 1, 1, on_first, 0, sizeof(int)));
+  OK(cudaMemcpyPeerAsync(on_second + 2, 1, on_first + 1, 0, sizeof(int)));
+  std::vector<int> values(3);
+  OK(cudaMemcpy(values.data(), on_second, 3 * sizeof(int), cudaMemcpyDeviceToHost));
+  EXPECT(values == std::vector<int>{20, 11, 31});
+
+  // A failure, and the reset after it, leave the other device alone.
+  fail<<<1, 1>>>();
+  EXPECT_EQ(cudaDeviceSynchronize(), cudaErrorAssert);
+  OK(cudaSetDevice(0));
+  OK(cudaDeviceSynchronize());
+  OK(cudaSetDevice(1));
+  OK(cudaDeviceReset());
+  OK(cudaSetDevice(0));
+  OK(cudaMemcpyFromSymbol(&value, visits, sizeof value));
+  EXPECT_EQ(value, 2);
+  OK(cudaFree(on_first));
+}
+
+void beyond_amd() {
+  Buffer<int> cell(std::vector<int>{7});
+  int* address = cell.get();
+  void* arguments[] = {&address, &address};
+  store<<<1 << 22, 1024>>>(address, -1);
+  EXPECT_EQ(cudaGetLastError(), cudaErrorInvalidConfiguration);
+  FAILS(cudaErrorNotSupported, cudaLaunchCooperativeKernel(store, 1, 1, arguments));
+  cudaLaunchAttribute cooperative = {cudaLaunchAttributeCooperative};
+  cooperative.val.cooperative = 1;
+  cudaLaunchConfig_t launch = {1, 1, 0, 0, &cooperative, 1};
+  FAILS(cudaErrorNotSupported, cudaLaunchKernelEx(&launch, store, address, -1));
+  OK(cudaDeviceSetLimit(cudaLimitStackSize, 64 << 10));
+  call<<<1, 1>>>(nullptr);
+  EXPECT_EQ(cudaGetLastError(), cudaErrorLaunchOutOfResources);
+  EXPECT_EQ(cell.read()[0], 7);
+  store<<<1, 1>>>(address, 8);  // its stack does not grow, so the limit does not matter
+  EXPECT_EQ(cell.read()[0], 8);
+}
+
+void callbacks_after_failure() {
+  cudaError_t seen = cudaSuccess;
+  fail<<<1, 1>>>();
+  OK(cudaLaunchHostFunc(0, [](void*) { EXPECT(!"a host function to be skipped"); }, nullptr));
+  auto note = [](cudaStream_t, cudaError_t status, void* seen) { *(cudaError_t*)seen = status; };
+  // The host function may have seen the failure already.
+  if (cudaError_t status = cudaStreamAddCallback(0, note, &seen, 0)) seen = status;
+  EXPECT_EQ(cudaDeviceSynchronize(), cudaErrorAssert);
+  EXPECT_EQ(seen, cudaErrorAssert);
+}
+
+// The smallest ring holds about 1,600 of these lines.
+void overflow() {
+  count<<<1, 1>>>(0);
+  OK(cudaDeviceSetLimit(cudaLimitPrintfFifoSize, 1));
+  count<<<10, 256>>>(1);
+  OK(cudaStreamSynchronize(0));
+  for (int round = 0; round < 5; ++round) {
+    count<<<4, 250>>>(10000 + 1000 * round);
+    OK(cudaStreamSynchronize(0));
+  }
+}
+
+// The device prints each format, and then the host does.
+void random_formats() {
+  std::mt19937 random(1);
+  auto pick = [&](std::vector<std::string> choices) { return choices[random() % choices.size()]; };
+  auto layout = [&] {
+    return pick({"", "text ", "%%"}) + "%" + pick({"", "-", "+", "0", "#", " ", "-+"}) +
+           pick({"", "1", "25"}) + pick({"", ".", ".0", ".12"});
+  };
+  char* format;
+  OK(cudaMallocHost(&format, 100));
+  for (int round = 0; round < 200; ++round) {
+    std::string text = layout() + pick({"lld", "lu", "zx", "llo", "jX"}) + layout() +
+                       pick({"d", "i", "u", "x", "hd", "hhu"}) + "\n";
+    long long first = (uint64_t(random()) << 32 | random()) >> random() % 64;
+    int second = random();
+    print_with<<<1, 1>>>(strcpy(format, text.c_str()), first, second);
+    OK(cudaDeviceSynchronize());
+    printf(format, first, second);
+  }
+}
+
+void forked() {
+  pid_t child = fork();
+  one_launch();
+  if (!child) exit(check::failures);
+  int status;
+  EXPECT(waitpid(child, &status, 0) == child && status == 0);
+}
+
+// Its destructor runs after the runtime has shut down.
+struct Late {
+  ~Late() {
+    if (memory) printf("late: %d %d\n", cudaFree(memory), cudaDeviceSynchronize());
+  }
+  void* memory = nullptr;
+} late;
+
+void exit_unsynchronised() {
+  OK(cudaMalloc(&late.memory, 1));
+  count<<<1, 1>>>(7);
+}
+
+int main(int, char** arguments) {
+  std::map<std::string, void (*)()> scenarios = {
+      {"one_launch", one_launch},
+      {"two_devices", two_devices},
+      {"beyond_amd", beyond_amd},
+      {"callbacks_after_failure", callbacks_after_failure},
+      {"overflow", overflow},
+      {"oddities", [] { print_oddities<<<1, 1>>>(); }},
+      {"random_formats", random_formats},
+      {"forked", forked},
+      {"exit_unsynchronised", exit_unsynchronised},
+  };
+  scenarios.at(arguments[1])();
+  return check::verdict();
+}

@@ -1,0 +1,48 @@
+"""The rows that declare the runtime agree with the libraries and the tests."""
+
+import re
+
+import pytest
+from elftools.elf.elffile import ELFFile
+
+from kermes.status import Unsupported
+from runtime_shim import build, prototypes
+from runtime_shim.api import FUNCTIONS
+from runtime_shim.declarations import Forward, Function
+from runtime_shim.generate import exports
+from runtime_shim.prototypes import Prototype, Variable
+from tests import harness
+from tests.runtime import support
+
+THROUGH_OVERLOADS = {"cudaLaunchKernelExC", "cudaMemAdvise_v2", "cudaMemPrefetchAsync_v2"}
+
+
+@pytest.mark.parametrize("library", ["libcudart.so", build.CORE_LIBRARY])
+def test_a_library_exports_the_rows_and_nothing_else(toolkit, library):
+    with (toolkit / "lib64" / library).open("rb") as stream:
+        symbols = ELFFile(stream).get_section_by_name(".dynsym").iter_symbols()
+        names = {symbol.name for symbol in symbols if symbol["st_shndx"] != "SHN_UNDEF"}
+    assert {re.sub("_pt(sz|ds)$", "", name) for name in names} == set(FUNCTIONS)
+
+
+def test_a_test_program_calls_every_function():
+    sources = [*(harness.CONFORMANCE / "runtime").iterdir(), *support.PROGRAMS.iterdir()]
+    called = {name for path in sources for name in re.findall(r"cuda\w+", path.read_text())}
+    public = {name for name in FUNCTIONS if name.startswith("cuda")}
+    assert public - called == THROUGH_OVERLOADS
+
+
+def test_every_hip_function_that_is_bound_is_used():
+    text = "".join(path.read_text() for path in build.CORE.glob("*.cpp"))
+    used = set(re.findall(r"hip\.(hip\w+)", text))
+    used |= {row.body.to for row in FUNCTIONS.values() if isinstance(row.body, Forward)}
+    assert used == set(prototypes.read(build.CORE / "hip_api.h", build.INCLUDE).functions)
+
+
+def test_the_generator_refuses_to_cast_an_enum(monkeypatch):
+    row = Function("cudaExample", "An example.", Unsupported(""), Forward("hipExample"))
+    monkeypatch.setattr(exports, "FUNCTIONS", {row.name: row})
+    ours = {"cudaExample": Prototype("cudaError_t", (Variable("cudaLimit", "limit"),))}
+    theirs = {"hipExample": Prototype("hipError_t", (Variable("hipLimit_t", "limit"),))}
+    with pytest.raises(AssertionError, match="cannot convert cudaLimit"):
+        exports.core(ours, theirs)
