@@ -1,6 +1,6 @@
 #include "device.h"
 
-#include <unistd.h>
+#include <pthread.h>
 
 #include <cstdlib>
 #include <deque>
@@ -17,30 +17,31 @@ constexpr size_t LARGEST_STACK = 512 * KIB;  // CUDA's limit on a thread's local
 // The core's state is never destroyed: programs call it from their own destructors.
 Platform platform;
 std::deque<Device>* devices;
-std::atomic<bool> running;
-pid_t owner;
+std::atomic<cudaError_t> why_stopped{cudaErrorInitializationError};
 
 // This runs before HIP's destructors, which were registered earlier.
 void at_exit() {
-  if (getpid() == owner) {
-    for (Device& device : *devices) {
-      if (!device.channel.is_open()) continue;
-      OnDevice scope(device.index);
-      hip.hipDeviceSynchronize();
-      device.flush_output();
-    }
+  if (!is_running()) return;
+  for (Device& device : *devices) {
+    if (!device.channel.is_open()) continue;
+    OnDevice scope(device.index);
+    hip.hipDeviceSynchronize();
+    device.flush_output();
   }
-  running = false;
+  why_stopped = cudaErrorCudartUnloading;
 }
+
+// A child has none of HIP's threads and queues, so a call there would hang.
+void in_forked_child() { why_stopped = cudaErrorInitializationError; }
 
 cudaError_t start_once() {
   TRY(load_hip(platform));
   devices = new std::deque<Device>;
   for (int index = 0; index < platform.devices; ++index)
     TRY(read_properties(devices->emplace_back(index)));
-  owner = getpid();
   atexit(at_exit);
-  running = true;
+  pthread_atfork(nullptr, nullptr, in_forked_child);
+  why_stopped = cudaSuccess;
   return cudaSuccess;
 }
 
@@ -50,10 +51,10 @@ bool is_limit(cudaLimit limit) { return unsigned(limit) < std::size(Settings().l
 
 cudaError_t start() {
   static const cudaError_t status = start_once();
-  return status || running ? status : cudaErrorCudartUnloading;
+  return status ? status : why_stopped.load();
 }
 
-bool is_running() { return running; }
+bool is_running() { return why_stopped == cudaSuccess; }
 bool is_simulated() { return platform.simulated; }
 int device_count() { return platform.devices; }
 Device& device_at(int index) { return (*devices)[index]; }

@@ -45,7 +45,7 @@ struct Device {
 // Loads HIP and finds the devices, on the first call.
 cudaError_t start();
 
-// Whether that has succeeded, and the process is not exiting. The rest need it.
+// Whether that has succeeded, and the process has not forked or begun to exit. The rest need it.
 bool is_running();
 
 bool is_simulated();

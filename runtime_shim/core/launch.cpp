@@ -52,9 +52,10 @@ cudaError_t check_stream(const Device& device, cudaStream_t stream) {
 cudaError_t provide_stack(Device& device, const Kernel& kernel) {
   std::lock_guard lock(device.mutex);
   size_t asked = device.settings.limits[cudaLimitStackSize], fixed = kernel.record.scratch_bytes;
-  if (std::max(asked, fixed) > LARGEST_STACK) {
+  size_t least = std::max(asked, fixed + KIB);
+  if (least > LARGEST_STACK) {
     say("error: cannot launch %s: it may need a stack of %zu bytes, and HIP gives at most %zu",
-        kernel.name, std::max(asked, fixed), LARGEST_STACK);
+        kernel.name, least, LARGEST_STACK);
     return cudaErrorLaunchOutOfResources;
   }
   size_t bytes = std::min(fixed + STACK_FACTOR * std::max(asked, KIB), LARGEST_STACK);

@@ -104,6 +104,9 @@ cudaError_t load(Device& device, const Module& module, Image& image) {
     if (!find_global(image, variable.name, global)) continue;
     void* on_device;
     TRY(hip.hipHostGetDevicePointer(&on_device, variable.storage, 0));
+    if (on_device != variable.storage)
+      say("warning: this driver gives __managed__ variables other addresses on the device; to pass "
+          "one to a kernel, use cudaGetSymbolAddress");
     TRY(set_global(global, on_device));
   }
   image.sends_messages = find_global(image, "__kermes_runtime", global);

@@ -32,7 +32,8 @@ void copy_hardware_facts(cudaDeviceProp& ours, const hipDeviceProp_t& all) {
                          &P::singleToDoublePrecisionPerfRatio,
                          &P::pageableMemoryAccess,
                          &P::pageableMemoryAccessUsesHostPageTables,
-                         &P::directManagedMemAccessFromHost})
+                         &P::directManagedMemAccessFromHost,
+                         &P::canUseHostPointerForRegisteredMem})
     ours.*field = theirs.*field;
   ours.uuid = theirs.uuid;
   ours.totalGlobalMem = theirs.totalGlobalMem;

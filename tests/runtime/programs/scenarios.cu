@@ -145,12 +145,18 @@ void random_formats() {
   }
 }
 
+// A child can use the GPU only if its parent had not started to.
 void forked() {
   pid_t child = fork();
   one_launch();
   if (!child) exit(check::failures);
   int status;
   EXPECT(waitpid(child, &status, 0) == child && status == 0);
+
+  child = fork();
+  if (!child) exit(cudaDeviceSynchronize());
+  EXPECT(waitpid(child, &status, 0) == child &&
+         WEXITSTATUS(status) == cudaErrorInitializationError);
 }
 
 // Its destructor runs after the runtime has shut down.
