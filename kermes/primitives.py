@@ -75,6 +75,8 @@ _declare(
     "(lo, hi, selectors): each byte of `selectors`, below 8, picks a byte of hi:lo.",
     pure=True,
 )
+for _kind in ("s32", "u32"):
+    _declare(f"dot4_{_kind}", "i32 i32 i32 -> i32", f"dp4a.{_kind}.{_kind}", pure=True)
 for _function in ("rcp", "sqrt", "rsqrt", "ex2", "lg2"):
     _declare(f"approximate_{_function}", "float -> float", "1 ulp; flushes subnormals.", pure=True)
 for _function in ("sin", "cos"):

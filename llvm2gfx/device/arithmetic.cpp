@@ -2,9 +2,27 @@
 #include "device.h"
 
 uint32_t perm(uint32_t hi, uint32_t lo, uint32_t selectors) INTRINSIC("amdgcn.perm");
+int32_t sdot4(uint32_t, uint32_t, int32_t, bool clamp) INTRINSIC("amdgcn.sdot4");
+uint32_t udot4(uint32_t, uint32_t, uint32_t, bool clamp) INTRINSIC("amdgcn.udot4");
 
 PRIMITIVE uint32_t __kermes_permute_bytes(uint32_t lo, uint32_t hi, uint32_t selectors) {
   return perm(hi, lo, selectors);
+}
+
+INLINE bool has_dot4() { return target::isa >= 9006; }
+
+template <class Byte>
+INLINE uint32_t dot4_by_bytes(uint32_t a, uint32_t b, uint32_t sum) {
+  for (int shift = 0; shift < 32; shift += 8) sum += Byte(a >> shift) * Byte(b >> shift);
+  return sum;
+}
+
+PRIMITIVE uint32_t __kermes_dot4_s32(uint32_t a, uint32_t b, uint32_t sum) {
+  return has_dot4() ? sdot4(a, b, sum, false) : dot4_by_bytes<int8_t>(a, b, sum);
+}
+
+PRIMITIVE uint32_t __kermes_dot4_u32(uint32_t a, uint32_t b, uint32_t sum) {
+  return has_dot4() ? udot4(a, b, sum, false) : dot4_by_bytes<uint8_t>(a, b, sum);
 }
 
 PRIMITIVE float __kermes_approximate_rcp(float x) { return __builtin_amdgcn_rcpf(x); }

@@ -103,6 +103,8 @@ def extreme(ir: Builder, form: Form, a: Value, b: Value) -> Value:
 )
 def dot_product(ir: Builder, form: Form, a: Value, b: Value, c: Value) -> Value:
     """Add the dot product of the bytes or halves of `a` with bytes of `b`."""
+    if form.mnemonic == "dp4a" and a.type == b.type:
+        return ir.primitive(f"dot4_{a.type}", a, b, c)
     count = 4 if form.mnemonic == "dp4a" else 2
     first_byte = 2 if form.half == "hi" else 0
     for index in range(count):

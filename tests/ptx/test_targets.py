@@ -1,0 +1,56 @@
+"""What the software GPU cannot show: that every chip takes our IR, and what code it gets."""
+
+import pytest
+
+from kermes.targets import TARGETS
+from ptx2llvm.instructions import FAMILIES
+from tests import harness
+from tests.ptx import batch, spelling
+
+ONE_OF_EACH_FAMILY = ",".join({target.family: name for name, target in TARGETS.items()}.values())
+
+
+def kernel_for(number, pattern, form):
+    """Runs one form on registers that come from memory and go back there."""
+    fills = "".join(
+        f"ld.global.b{bits} b{bits}_{n}, [%0+{bits * 4 + n * 16}]; "
+        for bits in (8, 16, 32, 64, 128)
+        for n in range(4)
+    )
+    spills = "".join(f"st.global.b{bits} [%0+{bits * 4}], b{bits}_0; " for bits in (8, 16, 32, 64))
+    ptx = (
+        f"{{ {spelling.REGISTERS} {fills} setp.ne.b32 p0, b32_3, 0; "
+        "add.cc.u32 b32_3, b32_3, b32_2; "
+        f"{spelling.instruction(pattern, form)} {spills} @p0 st.global.b8 [%0], 1; }}"
+    )
+    return f"""__global__ void kernel{number}(char** p) {{
+        asm volatile("{ptx}" :: "l"(p[threadIdx.x])); }}"""
+
+
+@pytest.mark.slow
+def test_forms_of_every_pattern_compile_for_every_family(tmp_path):
+    pairs = [pair for family in FAMILIES for pair in batch.forms_of(family, 3)]
+    source, output = tmp_path / "forms.cu", tmp_path / "forms.o"
+    source.write_text("\n".join(kernel_for(number, *pair) for number, pair in enumerate(pairs)))
+    harness.nvcc(f"--offload-arch={ONE_OF_EACH_FAMILY}", "-c", source, "-o", output, check=True)
+    assert harness.kermes("inspect", output).stdout.count(f"kernel{len(pairs) - 1}") > 1
+
+
+def test_common_intrinsics_use_the_native_instructions(tmp_path):
+    source, output = tmp_path / "native.cu", tmp_path / "native.o"
+    source.write_text(r"""
+        __global__ void kernel(int* data) {
+          int* p = data + 8 * threadIdx.x;
+          p[0] = __dp4a(p[0], p[1], p[2]);
+          p[1] = __byte_perm(p[1], p[2], 0x5140);
+          p[2] = __mul24(p[3], p[4]);
+          asm("bfe.s32 %0, %0, 5, 9;" : "+r"(p[3]));
+          asm("add.cc.u32 %0, %0, %2; addc.u32 %1, %1, %2;" : "+r"(p[4]), "+r"(p[5]) : "r"(p[6]));
+          atomicAdd(p + 7, p[6]);
+        }
+    """)
+    harness.nvcc("-arch=gfx1100", "-c", source, "-o", output, check=True)
+    code = harness.kermes("inspect", output, "--disassemble", check=True).stdout
+    wanted = ("v_dot4", "v_perm_b32", "i32_i24", "v_bfe_i32", "v_add_co_ci", "global_atomic_add")
+    assert [mnemonic for mnemonic in wanted if mnemonic not in code] == []
+    assert "scratch_" not in code and "flat_" not in code
