@@ -113,8 +113,9 @@ _SIGNATURES = {
     "q:pp": "ABISizeOfType",
     "u:pp": "ABIAlignmentOfType",
     "q:ppu": "OffsetOfElement",
-    "p:pps": """AppendBasicBlockInContext BuildAlloca BuildPhi BuildFreeze BuildNot""",
-    "p:ppps": """BuildLoad2 BuildArrayAlloca InsertBasicBlockInContext""",
+    "p:pps": """AppendBasicBlockInContext BuildAlloca BuildPhi BuildFreeze BuildNot
+        InsertBasicBlockInContext""",
+    "p:ppps": """BuildLoad2 BuildArrayAlloca""",
     "p:ppp": "BuildStore CreateBinary",
     "p:pppp": "BuildCondBr RunPasses RunPassesOnFunction",
     "p:pipps": "BuildBinOp BuildCast BuildICmp BuildFCmp",
