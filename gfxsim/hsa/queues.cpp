@@ -92,7 +92,7 @@ class Queue : public amd_queue_t {
                    gpu_.target->name + " has");
     gfxsim::Outcome outcome = gfxsim::run({kernel->object->image(), name, &packet, &hsa_queue, id});
     if (!outcome.fault.empty()) stop_process(outcome.fault);
-    trace_launch(*kernel, packet, outcome.wave_instructions);
+    trace_launch(name, packet, outcome.wave_instructions);
   }
 
   static void wait_for_all(const hsa_barrier_and_packet_t& packet) {

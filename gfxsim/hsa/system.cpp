@@ -7,7 +7,6 @@
 
 #include "agents.h"
 #include "loader.h"
-#include "trace.h"
 
 using namespace gfxsim::hsa;
 
@@ -30,7 +29,6 @@ hsa_status_t start() {
     fprintf(stderr, "kermes: error: KERMES_DEVICE=%s: %s\n", choice, problem.c_str());
     return HSA_STATUS_ERROR_INVALID_ARGUMENT;
   }
-  open_trace();
   return HSA_STATUS_SUCCESS;
 }
 
