@@ -7,6 +7,8 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <utility>
+#include <vector>
 
 namespace gfxsim {
 
@@ -22,6 +24,9 @@ void close_image(Image* image);
 // call these while kernels run. `what` is a string literal for reports, such as "device memory".
 void allow_range(const void* start, size_t size, const char* what);
 void forbid_range(const void* start);
+// Does both in one step, as kernels see it.
+void replace_ranges(const std::vector<const void*>& forbidden,
+                    const std::vector<std::pair<const void*, size_t>>& allowed, const char* what);
 
 struct Dispatch {
   Image* image;

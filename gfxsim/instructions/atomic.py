@@ -1,0 +1,197 @@
+"""Atomic operations on global memory and LDS.
+
+One step finds each lane's address on the host. The next does the operation, lane after lane.
+"""
+
+import functools
+from collections.abc import Callable, Sequence
+
+from gfxsim import addressing
+from gfxsim.addressing import Address, address_of
+from gfxsim.instructions.memory import is_coherent
+from gfxsim.kinds import B32, B64, BF16, F16, F32, F64, I32, I64, U16, U32, U64, Kind, integer
+from gfxsim.lanes import Lanes, greater, lesser, where
+from gfxsim.layout import FIELD, ROW, Access
+from gfxsim.plan import Place, Plan, declare, moved
+from gfxsim.step import Step, add_handler
+from gfxsim.syntax import Instruction
+from kermes.status import EXACT, Differs, Status
+
+_Update = Callable[..., Lanes]
+_AS_MODE_SAYS = Differs("it rounds and flushes as MODE says, where some chips have a fixed rule")
+
+
+def _locate(form: str, size: int, step: Step) -> None:
+    with addressing.each_group(step, form, size) as group:
+        addressing.host_addresses(step, group, size, Access.ATOMIC)
+
+
+for _form in ("flat", "based", "lds"):
+    for _size in (4, 8):
+        add_handler(f"locate_{_size}_{_form}", __name__, functools.partial(_locate, _form, _size))
+
+
+def _apply(update: _Update, kind: Kind, operands: int, step: Step) -> None:
+    """Arguments: active lanes, the register for the old values, and one or two operands."""
+    active, whole = step.skip_if_idle(), integer(32 * kind.registers)
+    if kind.floating:
+        step.use_float_mode(kind)
+    step.set("polled", 1)
+    with step.each_bit(active) as (lane, _):
+        address = step.load(step.wave + FIELD["addresses"] + lane * 8, U64)
+        values = [step.rows(step.register(2 + n) + lane * 4, whole, 1) for n in range(operands)]
+
+        def updated(old: Lanes) -> Lanes:
+            if kind.bits != 16:
+                return update(*(value.view(kind) for value in (old, *values))).bits()
+            pairs = (step.from_bits(value.view(U16), kind) for value in (old, *values))
+            return step.to_bits(update(*pairs), kind).view(whole)
+
+        old = step.update_atomically(address, whole, updated)
+        for row in range(kind.registers):
+            step.store(step.register(1) + lane * 4 + row * ROW, (old >> 32 * row).astype(U32))
+
+
+def _plan(plan: Plan, name: str, kind: Kind, address: Address, *places: Place) -> None:
+    for half in plan.halves:
+        address.emit(plan, f"locate_{4 * kind.registers}", address.vector, half)
+        plan.emit_vector(name, *places, only=half)
+
+
+def _lower_global(name: str, kind: Kind, plan: Plan, parsed: Instruction) -> None:
+    returns = parsed.flag("glc", "sc0")
+    is_coherent(parsed)
+    result = parsed.operands.pop(0) if returns else plan.temporary(2)
+    vector, data, *scalar = parsed.operands
+    address, first = address_of(plan, parsed, [vector, *scalar]), plan.vector(data)
+    _plan(plan, name, kind, address, plan.vector(result), first, moved(first, kind.registers * ROW))
+
+
+def _lower_lds(name: str, kind: Kind, plan: Plan, parsed: Instruction) -> None:
+    result = parsed.operands.pop(0) if "_rtn_" in parsed.mnemonic else plan.temporary(2)
+    vector, *data = parsed.operands
+    if parsed.mnemonic.startswith("ds_cmpst_"):  # the older form takes the expected value first
+        data.reverse()
+    _plan(plan, name, kind, address_of(plan, parsed, [vector]), *map(plan.vector, [result, *data]))
+
+
+def atomic(
+    names: str, *, over: Sequence[Kind], lds: str | None = None, operands: int = 1, older: str = ""
+) -> Callable[[_Update], _Update]:
+    """Declare an atomic operation by its new value, from the old one and its operands.
+
+    `names` is its stem in flat and global mnemonics, and `lds` holds those of the LDS ones if they
+    differ. `older` is its name before RDNA 3, where `{s}` is "s" or "u".
+    """
+
+    def register(update: _Update) -> _Update:
+        for kind in over:
+            name = f"atomic_{update.__name__}_{kind}"
+            add_handler(name, __name__, functools.partial(_apply, update, kind, operands))
+            status: Status = _AS_MODE_SAYS if kind.floating else EXACT
+            stems = [f"{stem}_{kind}" for stem in names.split()]
+            if older and not kind.floating:
+                stems.append(older.format(s="us"[kind.signed]) + "_x2" * (kind.bits == 64))
+            spelled = (f"{family}_atomic_{stem}" for family in ("flat", "global") for stem in stems)
+            lower = functools.partial(_lower_global, name, kind)
+            declare(" ".join(spelled), lower, update.__doc__, status)
+            stems = (names if lds is None else lds).split()
+            spelled = (f"ds_{stem}{rtn}_{kind}" for stem in stems for rtn in ("", "_rtn"))
+            lower = functools.partial(_lower_lds, name, kind)
+            declare(" ".join(spelled), lower, update.__doc__, status)
+        return update
+
+    return register
+
+
+WORDS, UNSIGNED, ORDERED = (B32, B64), (U32, U64), (U32, I32, U64, I64)
+
+
+@atomic("swap", older="swap", lds="storexchg wrxchg", over=WORDS)
+def swap(old: Lanes, value: Lanes) -> Lanes:
+    """Replace."""
+    return value
+
+
+@atomic("cmpswap", older="cmpswap", lds="cmpstore cmpst", over=(*WORDS, F32, F64), operands=2)
+def compare_and_swap(old: Lanes, value: Lanes, expected: Lanes) -> Lanes:
+    """Replace, if the old value is the expected one."""
+    return where(old.eq(expected), value, old)
+
+
+@atomic("pk_add", over=(F16, BF16))
+@atomic("add", older="add", over=(*UNSIGNED, F32, F64))
+def add(old: Lanes, value: Lanes) -> Lanes:
+    """Add."""
+    return old + value
+
+
+@atomic("sub", older="sub", over=UNSIGNED)
+def subtract(old: Lanes, value: Lanes) -> Lanes:
+    """Subtract."""
+    return old - value
+
+
+@atomic("", lds="rsub", over=UNSIGNED)
+def subtract_from(old: Lanes, value: Lanes) -> Lanes:
+    """Subtract from the operand."""
+    return value - old
+
+
+@atomic("csub", lds="", over=(U32,))
+def subtract_to_zero(old: Lanes, value: Lanes) -> Lanes:
+    """Subtract, stopping at zero."""
+    return old - lesser(old, value)
+
+
+def _number(old: Lanes, value: Lanes) -> Lanes:
+    """The old value, or the operand in place of a NaN."""
+    return where(old.is_nan(), value, old)
+
+
+@atomic("min", older="{s}min", over=(*ORDERED, F32, F64))
+def minimum(old: Lanes, value: Lanes) -> Lanes:
+    """Keep the lesser."""
+    return lesser(_number(old, value), value)
+
+
+@atomic("max", older="{s}max", over=(*ORDERED, F32, F64))
+def maximum(old: Lanes, value: Lanes) -> Lanes:
+    """Keep the greater."""
+    return greater(_number(old, value), value)
+
+
+@atomic("and", older="and", over=WORDS)
+def bitwise_and(old: Lanes, value: Lanes) -> Lanes:
+    """Bitwise and."""
+    return old & value
+
+
+@atomic("or", older="or", over=WORDS)
+def bitwise_or(old: Lanes, value: Lanes) -> Lanes:
+    """Bitwise or."""
+    return old | value
+
+
+@atomic("xor", older="xor", over=WORDS)
+def bitwise_xor(old: Lanes, value: Lanes) -> Lanes:
+    """Bitwise exclusive or."""
+    return old ^ value
+
+
+@atomic("", lds="mskor", over=WORDS, operands=2)
+def mask_and_or(old: Lanes, cleared: Lanes, value: Lanes) -> Lanes:
+    """Clear some bits, then set some."""
+    return (old & ~cleared) | value
+
+
+@atomic("inc", older="inc", over=UNSIGNED)
+def increment(old: Lanes, last: Lanes) -> Lanes:
+    """Count up, and start again from 0 after the operand."""
+    return where(old >= last, 0, old + 1)
+
+
+@atomic("dec", older="dec", over=UNSIGNED)
+def decrement(old: Lanes, last: Lanes) -> Lanes:
+    """Count down, and start again from the operand after 0."""
+    return where(old.eq(0) | (old > last), last, old - 1)

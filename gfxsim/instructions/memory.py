@@ -1,0 +1,219 @@
+"""Loads and stores of global memory, LDS and scratch, and the fences between them."""
+
+import functools
+
+from gfxsim import addressing
+from gfxsim.addressing import DATA, GROUP, address_of
+from gfxsim.kinds import I8, I16, U8, U16, U32, U64, Kind, integer
+from gfxsim.lanes import Lanes
+from gfxsim.layout import ROW, Access, Space
+from gfxsim.plan import Plan, declare, instruction, moved
+from gfxsim.step import HIGH_HALF, Step, add_handler, handler, split_rows
+from gfxsim.syntax import Instruction, Operand
+from kermes.status import EXACT
+
+_FAMILIES = ("flat", "global", "scratch")
+
+
+def _joined(rows: list[Lanes]) -> Lanes:
+    """Registers as words that lie lane after lane, as in memory."""
+    if len(rows) == 1:
+        return rows[0]
+    padded = [*rows, *rows][:4]
+    first, second = (a.pick(range(2 * GROUP), b) for a, b in (padded[:2], padded[2:]))
+    return first.pick(
+        [row * GROUP + lane for lane in range(GROUP) for row in range(len(rows))], second
+    )
+
+
+def _transfer(access: Access, form: str, element: Kind, count: int, step: Step) -> None:
+    """Move `count` elements in each lane, one for each register."""
+    size = count * element.bits // 8
+    with addressing.each_group(step, form, size) as group:
+        registers = [step.register(DATA) + group.first * 4 + row * ROW for row in range(count)]
+        base, offsets, inside, _ = group.located
+        if form != "scratch":  # where each lane has memory of its own
+            with step.when((inside.ballot() & group.active).eq(-1), likely=True):
+                lowest = offsets.pick([0])
+                start = base + lowest
+                with step.when(
+                    (offsets - lowest).eq(step.lane_numbers(offsets.kind, GROUP) * size).all()
+                ):
+                    if access == Access.LOAD:
+                        rows = split_rows(step.load(start, element, GROUP * count), count)
+                        for register, row in zip(registers, rows, strict=True):
+                            step.store(register, row.astype(U32))
+                    else:
+                        rows = [step.load(register, U32, GROUP) for register in registers]
+                        step.store(start, _joined(rows).astype(element))
+                    group.done()
+                if access == Access.LOAD:
+                    with step.when(offsets.eq(lowest).all()):
+                        for number, register in enumerate(registers):
+                            value = step.load(start + 4 * number, element).astype(U32)
+                            step.store(register, value.spread(GROUP))
+                        group.done()
+
+        table = addressing.host_addresses(step, group, size, access)
+        with step.each_bit(group.active) as (lane, _):
+            _transfer_lane(
+                step,
+                access,
+                element,
+                step.load(table + lane * 8, U64),
+                [at + lane * 4 for at in registers],
+            )
+
+
+def _transfer_lane(
+    step: Step, access: Access, element: Kind, address: Lanes, words: list[Lanes]
+) -> None:
+    # One access of the whole size, so that another core never sees part of a 64-bit value.
+    whole = integer(element.bits * len(words))
+    if access == Access.LOAD:
+        value = step.load(address, element if len(words) == 1 else whole)
+        for number, word in enumerate(words):
+            step.store(word, (value >> 32 * number).astype(U32))
+    else:
+        value = step.constant(0, whole)
+        for number, word in enumerate(words):
+            value |= step.load(word, U32).astype(whole) << 32 * number
+        step.store(address, value)
+
+
+@handler
+def synchronise(step: Step) -> None:
+    # A load may pass a store on x86 too. And a wave that needs this may be waiting for another.
+    step.ir.fence("seq_cst")
+    step.set("polled", 1)
+
+
+@instruction(
+    "buffer_gl1_inv buffer_inv buffer_wbl2 buffer_wbinvl1 buffer_wbinvl1_vol", status=EXACT
+)
+def cache_control(plan: Plan, parsed: Instruction) -> None:
+    """Write back or invalidate a cache, which orders accesses as other workgroups see them."""
+    parsed.flag("sc0", "sc1")
+    plan.emit(synchronise)
+
+
+def is_coherent(parsed: Instruction) -> bool:
+    """Take the cache policy, and say if the access must see other workgroups' stores."""
+    parsed.flag("slc", "dlc", "nt", "sc0")
+    return parsed.flag("glc", "sc1")
+
+
+def _lower_load(action: str, half: str, plan: Plan, parsed: Instruction) -> None:
+    result, *operands = parsed.operands
+    address = address_of(plan, parsed, operands)
+    if is_coherent(parsed):
+        plan.emit(synchronise)
+    loaded = plan.vector(plan.temporary() if half else result)
+    address.emit(plan, action, loaded)
+    if half:
+        plan.emit_vector(
+            "v_mov_b16", moved(plan.vector(result), HIGH_HALF * (half == "hi")), loaded
+        )
+
+
+def _lower_store(action: str, half: str, plan: Plan, parsed: Instruction) -> None:
+    vector, data, *scalar = parsed.operands
+    is_coherent(parsed)
+    stored = plan.vector(data)
+    if half:
+        stored = plan.compute("v_lshrrev_b32", 16, stored)
+    address_of(plan, parsed, [vector, *scalar]).emit(plan, action, stored)
+
+
+def _declare_transfer(access: Access, name: str, older: str, element: Kind, count: int = 1) -> None:
+    verb, older_verb = ("load", "read") if access == Access.LOAD else ("store", "write")
+    action = f"{verb}_{name}"
+    for form in addressing.FORMS:
+        emit = functools.partial(_transfer, access, form, element, count)
+        add_handler(f"{action}_{form}", f"{__name__}.{form}", emit)
+
+    halves = {"": ""}
+    if element.bits < 32 and name != "i16":
+        halves |= {"hi": "_d16_hi", "lo": "_d16"} if access == Access.LOAD else {"hi": "_d16_hi"}
+    for half, d16 in halves.items():
+        newer = "b16" if half and element.bits == 16 else name
+        plain = "short" if half and element.bits == 16 else older
+        spellings = [f"{verb}{d16}_{newer}", f"{verb}_{plain}{d16}"]
+        names = [f"{family}_{spelling}" for family in _FAMILIES for spelling in spellings]
+        names += [f"ds_{verb}_{name}{d16}", f"ds_{older_verb}_{name}{d16}"]
+        lower = functools.partial(
+            _lower_load if access == Access.LOAD else _lower_store, action, half
+        )
+        declare(" ".join(names), lower, f"Each lane does a {verb}.", EXACT)
+
+
+for _kind, _older in ((U8, "ubyte"), (I8, "sbyte"), (U16, "ushort"), (I16, "sshort")):
+    _declare_transfer(Access.LOAD, _kind.name, _older, _kind)
+_declare_transfer(Access.STORE, "b8", "byte", U8)
+_declare_transfer(Access.STORE, "b16", "short", U16)
+for _count, _older in enumerate(("dword", "dwordx2", "dwordx3", "dwordx4"), 1):
+    for _access in (Access.LOAD, Access.STORE):
+        _declare_transfer(_access, f"b{32 * _count}", _older, U32, _count)
+
+
+def _lower_two_addresses(
+    verb: str, bits: int, stride: int, plan: Plan, parsed: Instruction
+) -> None:
+    if verb == "load":
+        result, vector = parsed.operands
+        places = [moved(plan.vector(result), number * bits // 32 * ROW) for number in (0, 1)]
+        if result.overlaps(vector):
+            copy = plan.temporary()
+            plan.compute("v_mov_b32", plan.vector(vector), into=plan.vector(copy))
+            vector = copy
+    else:
+        vector, *data = parsed.operands
+        places = [plan.vector(operand) for operand in data]
+    address = address_of(plan, parsed, [vector])
+    for number, place in enumerate(places):
+        offset = parsed.number(f"offset{number}") * stride * bits // 8
+        address._replace(offset=offset).emit(plan, f"{verb}_b{bits}", place)
+
+
+for _verb, _older in (("load", "read"), ("store", "write")):
+    for _bits in (32, 64):
+        for _stride, _new, _old in ((1, "", ""), (64, "_stride64", "st64")):
+            declare(
+                f"ds_{_verb}_2addr{_new}_b{_bits} ds_{_older}2{_old}_b{_bits}",
+                functools.partial(_lower_two_addresses, _verb, _bits, _stride),
+                f"Each lane does a {_verb} at two offsets from one address.",
+                EXACT,
+            )
+
+
+def _load_scalars(count: int, step: Step) -> None:
+    """Arguments: destination, base, offset in a register, fixed offset."""
+    address = (step.scalar(1, U64) + step.scalar(2) + step.argument(3)) & ~3
+    with step.when(addressing.in_last_range(step, address, 4 * count), likely=True):
+        step.store(step.register(0), step.load(address, U32, count))
+        step.go_on()
+    step.set("addresses", address)
+    addressing.resolve(step, Space.SCALAR, Access.LOAD, 4 * count, 1, 0)
+    step.store(step.register(0), step.load(step.get("addresses"), U32, count))
+
+
+def _lower_scalar_load(count: int, plan: Plan, parsed: Instruction) -> None:
+    result, base, extra = parsed.operands
+    offset = parsed.number("offset")
+    if extra.file == "text" and extra.text != "null":
+        offset, extra = offset + extra.number(), Operand("text", text="0")
+    is_coherent(parsed)
+    if result.file == "scalar":
+        plan.emit(
+            f"load_{count}_scalars", result.index, plan.scalar(base), plan.scalar(extra), offset
+        )
+
+
+for _count in (1, 2, 4, 8, 16):
+    add_handler(f"load_{_count}_scalars", __name__, functools.partial(_load_scalars, _count))
+    declare(
+        f"s_load_b{32 * _count} s_load_dword{f'x{_count}' * (_count > 1)}",
+        functools.partial(_lower_scalar_load, _count),
+        "Load scalar registers.",
+        EXACT,
+    )

@@ -1,0 +1,142 @@
+"""Vector floating-point arithmetic. It rounds and flushes as MODE says."""
+
+import functools
+
+from gfxsim.instructions import floats
+from gfxsim.kinds import F16, F32, F64, FLOATS, I16, I32, T
+from gfxsim.lanes import Lanes, first_of, lesser, where
+from gfxsim.vector import DESTINATION, IEEE_MODE, variant, vector_op
+from kermes.status import EXACT
+
+NARROW = (F16, F32)
+
+
+@vector_op("v_add_{t}", over=FLOATS, dst=T, src=(T, T), status=EXACT)
+def v_add(a: Lanes, b: Lanes) -> Lanes:
+    """Add."""
+    return a + b
+
+
+@vector_op("v_sub_{t}", over=NARROW, dst=T, src=(T, T), status=EXACT)
+def v_sub(a: Lanes, b: Lanes) -> Lanes:
+    """Subtract."""
+    return a - b
+
+
+@vector_op("v_mul_{t}", over=FLOATS, dst=T, src=(T, T), status=EXACT)
+def v_mul(a: Lanes, b: Lanes) -> Lanes:
+    """Multiply."""
+    return a * b
+
+
+@vector_op("v_mul_dx9_zero_f32 v_mul_legacy_f32", dst=F32, src=(F32, F32), status=EXACT)
+def v_mul_dx9_zero(a: Lanes, b: Lanes) -> Lanes:
+    """Multiply, where zero times anything is zero."""
+    return where(a.eq(0) | b.eq(0), 0, a * b)
+
+
+@vector_op("v_fma_{t}", over=FLOATS, dst=T, src=(T, T, T), status=EXACT)
+def v_fma(a: Lanes, b: Lanes, c: Lanes) -> Lanes:
+    """Multiply and add, with one rounding."""
+    if a.stored == F16:
+        a, b, c = (value.astype(F64) for value in (a, b, c))  # F32 would round twice
+    return floats.fused(a, b, c)
+
+
+for _kind in NARROW:
+    variant(f"v_subrev_{_kind}", f"v_sub_{_kind}", (1, 0))
+    variant(f"v_fmaak_{_kind} v_fmamk_{_kind}", f"v_fma_{_kind}", (0, 1, 2))
+for _kind in FLOATS:
+    variant(f"v_fmac_{_kind}", f"v_fma_{_kind}", (0, 1, DESTINATION))
+
+
+def _is_signalling(value: Lanes) -> Lanes:
+    return value.is_nan() & value.raw.field(value.stored.fraction_bits - 1, 1).eq(0)
+
+
+def _choose(least: bool, a: Lanes, b: Lanes) -> Lanes:
+    """The lesser or greater, where -0 is below +0. A quiet NaN loses; in IEEE mode no other does."""
+    below = (a < b) | (a.eq(b) & a.is_negative())
+    takes_first = b.is_nan() | (~a.is_nan() & (below if least else ~below))
+    result = where(takes_first, a, b)
+    for value in (b, a):
+        if hasattr(value, "raw"):  # else it is a result, and so quiet
+            ieee = (value.step.get("mode") & IEEE_MODE).ne(0)
+            result = where(_is_signalling(value) & ieee, value, result)
+    return floats.canonical(result)
+
+
+@vector_op("v_min3_{t}", over=NARROW, dst=T, src=(T, T, T), status=EXACT)
+@vector_op("v_min_{t}", over=FLOATS, dst=T, src=(T, T), status=EXACT)
+def v_min(*values: Lanes) -> Lanes:
+    """The least. A quiet NaN is passed over."""
+    return functools.reduce(functools.partial(_choose, True), values)
+
+
+@vector_op("v_max3_{t}", over=NARROW, dst=T, src=(T, T, T), status=EXACT)
+@vector_op("v_max_{t}", over=FLOATS, dst=T, src=(T, T), status=EXACT)
+def v_max(*values: Lanes) -> Lanes:
+    """The greatest. A quiet NaN is passed over."""
+    return functools.reduce(functools.partial(_choose, False), values)
+
+
+@vector_op("v_minmax_{t}", over=NARROW, dst=T, src=(T, T, T), status=EXACT)
+def v_minmax(a: Lanes, b: Lanes, c: Lanes) -> Lanes:
+    """The lesser of two, then the greater of that and the third."""
+    return v_max(v_min(a, b), c)
+
+
+@vector_op("v_maxmin_{t}", over=NARROW, dst=T, src=(T, T, T), status=EXACT)
+def v_maxmin(a: Lanes, b: Lanes, c: Lanes) -> Lanes:
+    """The greater of two, then the lesser of that and the third."""
+    return v_min(v_max(a, b), c)
+
+
+@vector_op("v_med3_{t}", over=NARROW, dst=T, src=(T, T, T), status=EXACT)
+def v_med3(a: Lanes, b: Lanes, c: Lanes) -> Lanes:
+    """The median, or the least if there is a NaN."""
+    top = v_max(a, b, c)
+    return first_of(
+        (a.is_nan() | b.is_nan() | c.is_nan(), v_min(a, b, c)),
+        (top.eq(a), v_max(b, c)),
+        (top.eq(b), v_max(a, c)),
+        otherwise=v_max(a, b),
+    )
+
+
+def _declare_rounding(name: str, intrinsic: str) -> None:
+    @vector_op(f"v_{name}_{{t}}", over=FLOATS, dst=T, src=(T,), status=EXACT)
+    def v_round(a: Lanes) -> Lanes:
+        """Round to a whole number, in the direction that the name says."""
+        return a.intrinsic(intrinsic)
+
+
+for _name in ("floor", "ceil", "trunc"):
+    _declare_rounding(_name, _name)
+_declare_rounding("rndne", "roundeven")
+
+
+@vector_op("v_fract_{t}", over=FLOATS, dst=T, src=(T,), status=EXACT)
+def v_fract(a: Lanes) -> Lanes:
+    """The distance above the next lower whole number, which stays below 1."""
+    return lesser(a - a.intrinsic("floor"), 1 - 2.0 ** -(a.stored.fraction_bits + 1))
+
+
+@vector_op("v_frexp_mant_{t}", over=FLOATS, dst=T, src=(T,), status=EXACT)
+def v_frexp_mant(a: Lanes) -> Lanes:
+    """The fraction, from 0.5 up to 1."""
+    return floats.split(a)[0]
+
+
+@vector_op("v_frexp_exp_i16_f16", dst=I16, src=(F16,), status=EXACT)
+@vector_op("v_frexp_exp_i32_{t}", over=(F32, F64), dst=I32, src=(T,), status=EXACT)
+def v_frexp_exp(a: Lanes) -> Lanes:
+    """The exponent that goes with a fraction from 0.5 up to 1."""
+    return floats.split(a)[1]
+
+
+@vector_op("v_ldexp_f16", dst=F16, src=(F16, I16), status=EXACT)
+@vector_op("v_ldexp_{t}", over=(F32, F64), dst=T, src=(T, I32), status=EXACT)
+def v_ldexp(a: Lanes, exponent: Lanes) -> Lanes:
+    """Multiply by a power of two."""
+    return floats.scaled(a, exponent)

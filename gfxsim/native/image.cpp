@@ -1,0 +1,107 @@
+#include "image.h"
+
+#include <cxxabi.h>
+#include <elf.h>
+
+#include <cinttypes>
+#include <cstdio>
+#include <cstring>
+#include <vector>
+
+namespace gfxsim {
+namespace {
+
+// Decoding this much takes about as long as starting the decoder.
+constexpr uint64_t STRETCH_BYTES = 16 << 10;
+
+// The records that lie whole within the file.
+template <typename Record>
+std::vector<Record> records(std::string_view elf, uint64_t offset, uint64_t count) {
+  if (offset > elf.size() || count > (elf.size() - offset) / sizeof(Record)) return {};
+  std::vector<Record> found(count);
+  elf.copy(reinterpret_cast<char*>(found.data()), count * sizeof(Record), offset);
+  return found;
+}
+
+std::string text_at(std::string_view elf, uint64_t offset) {
+  if (offset >= elf.size()) return {};
+  return std::string(elf.substr(offset, elf.find('\0', offset) - offset));
+}
+
+}  // namespace
+
+Image::Image(std::string_view target_name, std::string_view elf, uintptr_t base)
+    : target(target_name) {
+  auto header = records<Elf64_Ehdr>(elf, 0, 1);
+  if (header.empty()) return;
+  auto sections = records<Elf64_Shdr>(elf, header[0].e_shoff, header[0].e_shnum);
+  for (const auto& section : sections) {
+    bool symbols = section.sh_type == SHT_SYMTAB || section.sh_type == SHT_DYNSYM;
+    if (!symbols || section.sh_link >= sections.size()) continue;
+    uint64_t names = sections[section.sh_link].sh_offset;
+    uint64_t count = section.sh_size / sizeof(Elf64_Sym);
+    for (const auto& symbol : records<Elf64_Sym>(elf, section.sh_offset, count))
+      if (ELF64_ST_TYPE(symbol.st_info) == STT_FUNC && symbol.st_shndx != SHN_UNDEF)
+        functions_.emplace(base + symbol.st_value, text_at(elf, names + symbol.st_name));
+  }
+  for (const auto& segment : records<Elf64_Phdr>(elf, header[0].e_phoff, header[0].e_phnum))
+    if (segment.p_type == PT_LOAD && (segment.p_flags & PF_X))
+      cut(base + segment.p_vaddr, base + segment.p_vaddr + segment.p_filesz);
+}
+
+Image::~Image() {
+  for (auto& [start, piece] : pieces_)
+    for (auto& stretch : piece.decoded) delete stretch.load();
+}
+
+void Image::cut(uint64_t start, uint64_t end) {
+  uint64_t function = start;
+  for (auto next = functions_.upper_bound(start); function != end;) {
+    uint64_t following = next != functions_.end() && next->first < end ? next++->first : end;
+    if (following - start > STRETCH_BYTES) start = function;
+    pieces_[start].size = following - start;
+    function = following;
+  }
+}
+
+const Stretch* Image::stretch_at(uint64_t address, uint32_t wave_size) {
+  auto after = pieces_.upper_bound(address);
+  if (after == pieces_.begin()) return nullptr;
+  auto& [start, piece] = *std::prev(after);
+  if (address - start >= piece.size) return nullptr;
+  auto& decoded = piece.decoded[wave_size == 64];
+  if (!decoded) {
+    std::lock_guard lock(decoding_);
+    std::string_view code(reinterpret_cast<const char*>(start), piece.size);
+    if (!decoded) decoded = new Stretch(target, wave_size, start, code);
+  }
+  return decoded;
+}
+
+std::string Image::describe(uint64_t address) const {
+  auto after = functions_.upper_bound(address);
+  if (after == functions_.begin()) return hex(address);
+  const auto& [start, name] = *std::prev(after);
+  return demangled(name) + "+" + hex(address - start);
+}
+
+std::string demangled(const std::string& symbol) {
+  if (symbol.compare(0, 2, "_Z") != 0) return symbol;  // or "f" would be read as a type
+  std::unique_ptr<char, decltype(&free)> text(
+      abi::__cxa_demangle(symbol.c_str(), nullptr, nullptr, nullptr), free);
+  return text ? text.get() : symbol;
+}
+
+std::string hex(uint64_t value) {
+  char text[24];
+  snprintf(text, sizeof text, "0x%" PRIx64, value);
+  return text;
+}
+
+Image* open_image(std::string_view target, std::string_view elf, uintptr_t base) {
+  return new Image(target, elf, base);
+}
+
+void close_image(Image* image) { delete image; }
+
+}  // namespace gfxsim

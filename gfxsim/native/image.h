@@ -1,0 +1,44 @@
+// A code object, cut into stretches of whole functions that are decoded when first reached.
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <string>
+#include <string_view>
+
+#include "code.h"
+#include "executor.h"
+
+namespace gfxsim {
+
+struct Image {
+  Image(std::string_view target_name, std::string_view elf, uintptr_t base);
+  ~Image();
+
+  // The decoded code around an address, or null if no code is there.
+  const Stretch* stretch_at(uint64_t address, uint32_t wave_size);
+  // Such as "scale(float*)+0x24".
+  std::string describe(uint64_t address) const;
+
+  const std::string target;
+
+ private:
+  struct Piece {
+    uint64_t size = 0;
+    std::atomic<const Stretch*> decoded[2] = {};  // for waves of 32 and of 64
+  };
+
+  void cut(uint64_t start, uint64_t end);
+
+  std::map<uint64_t, std::string> functions_;
+  std::map<uint64_t, Piece> pieces_;
+  std::mutex decoding_;
+};
+
+std::string demangled(const std::string& symbol);
+std::string hex(uint64_t value);
+
+}  // namespace gfxsim

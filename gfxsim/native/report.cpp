@@ -1,0 +1,80 @@
+#include "report.h"
+
+#include "image.h"
+#include "ranges.h"
+
+namespace gfxsim {
+namespace {
+
+using std::to_string;
+
+std::string triple(const Triple& value) {
+  return "(" + to_string(value[0]) + "," + to_string(value[1]) + "," + to_string(value[2]) + ")";
+}
+
+std::string bytes(uint64_t count) { return to_string(count) + (count == 1 ? " byte" : " bytes"); }
+
+std::string heading(const Dispatch& dispatch, const std::string& what) {
+  return "kermes: error: " + what + " in kernel " + demangled(std::string(dispatch.kernel));
+}
+
+std::string nearest_allocation(uint64_t address) {
+  constexpr uint64_t NEAR = 1ull << 32;
+  auto range = nearest_range(address);
+  if (!range || address - range->start + NEAR > range->size + 2 * NEAR)
+    return "no allocation is near";
+  uint64_t end = range->start + range->size;
+  std::string place = address < range->start ? bytes(range->start - address) + " before"
+                      : address < end        ? "across the end of"
+                                             : bytes(address - end) + " past the end of";
+  return place + " " + bytes(range->size) + " of " + range->what + " at " + hex(range->start);
+}
+
+std::string summary(const BadAccess& bad) {
+  const char* actions[] = {"load", "store", "atomic operation"};
+  return (bad.misaligned ? "misaligned " : "out-of-bounds ") +
+         std::string(actions[int(bad.access)]) + " of " + bytes(bad.size);
+}
+
+std::string details(const Launch& launch, const BadAccess& bad) {
+  std::string text = "\n  address: " + hex(bad.address);
+  if (bad.space == Space::LDS)
+    return text + " in shared memory, of which the block has " + bytes(launch.lds_size);
+  if (bad.space != Space::SCRATCH)
+    return bad.misaligned ? text : text + ", " + nearest_allocation(bad.address);
+  text += " in the thread's stack, which has " + bytes(launch.scratch_size);
+  if (!launch.dynamic_stack) return text;
+  return text + "\n  hint: if calls nest deeply, raise cudaLimitStackSize with cudaDeviceSetLimit";
+}
+
+}  // namespace
+
+std::string report(const Launch& launch, const Triple& group, uint32_t number, const Wave& wave,
+                   Stop why) {
+  const Stretch::Instruction& instruction = wave.stretch->of(wave.current_step());
+  uint64_t active = wave.exec & wave.all_lanes;
+  uint32_t lane = active ? __builtin_ctzll(active) : 0;
+  std::string what, more;
+  if (why == Stop::BAD_ACCESS) {
+    what = summary(wave.bad_access);
+    more = details(launch, wave.bad_access);
+    if (wave.bad_access.space != Space::SCALAR) lane = wave.bad_access.lane;
+  } else if (why == Stop::UNSUPPORTED) {
+    what = "an instruction that the software GPU cannot run";
+    more = "\n  cause: " + std::string(wave.stretch->problem(instruction));
+  } else if (why == Stop::JUMP) {
+    what = "a jump to " + hex(wave.jump_target) + ", where there is no code,";
+  } else {
+    what = why == Stop::TRAP ? "trap" : "out-of-bounds index into an array in registers";
+  }
+  Triple thread = position_in(launch.size_of_group(group), number * launch.wave_size + lane);
+  return heading(launch.dispatch, what) + "\n  by thread " + triple(thread) + " of block " +
+         triple(group) + "\n  instruction: " + std::string(wave.stretch->disassembly(instruction)) +
+         "\n  at " + launch.dispatch.image->describe(wave.code + instruction.offset) + more;
+}
+
+std::string report(const Dispatch& dispatch, const std::string& problem) {
+  return heading(dispatch, "the software GPU cannot go on") + "\n  cause: " + problem;
+}
+
+}  // namespace gfxsim

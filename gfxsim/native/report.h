@@ -1,0 +1,21 @@
+// What the user is told when a kernel cannot go on.
+#pragma once
+
+#include <string>
+
+#include "launch.h"
+#include "wave.h"
+
+namespace gfxsim {
+
+struct Fault {
+  std::string report;
+};
+
+// For wave `number` of a workgroup, which has stopped for this reason.
+std::string report(const Launch& launch, const Triple& group, uint32_t number, const Wave& wave,
+                   Stop why);
+// For a kernel that could not run at all.
+std::string report(const Dispatch& dispatch, const std::string& problem);
+
+}  // namespace gfxsim
