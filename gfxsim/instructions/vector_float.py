@@ -55,7 +55,7 @@ def _is_signalling(value: Lanes) -> Lanes:
 
 
 def _choose(least: bool, a: Lanes, b: Lanes) -> Lanes:
-    """The lesser or greater, where -0 is below +0. A quiet NaN loses; in IEEE mode no other does."""
+    """The lesser or greater, where -0 is below +0. A NaN loses, unless it signals in IEEE mode."""
     below = (a < b) | (a.eq(b) & a.is_negative())
     takes_first = b.is_nan() | (~a.is_nan() & (below if least else ~below))
     result = where(takes_first, a, b)
