@@ -121,6 +121,8 @@ def parse_operand(text: str) -> Operand:
         return parse_operand(text[1:])._replace(negated=True)
     if text.startswith("|"):
         return parse_operand(text[1:-1])._replace(absolute=True)
+    if text.startswith("lit("):  # a literal that could have been an inline constant
+        return parse_operand(text[4:-1])
     if text.startswith("sext("):
         return parse_operand(text[5:-1])._replace(sign_extended=True)
     match = _REGISTER.fullmatch(text)
