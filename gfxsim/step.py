@@ -113,6 +113,17 @@ class Step:
     def store(self, address: Lanes, value: Lanes) -> None:
         self.ir.store(value.value, self.pointer(address), align=1)
 
+    def whole(self) -> None:
+        """Keep the load or store just emitted from being split into smaller ones."""
+        access = self.ir.block.instructions[-1]
+        describe = access.descr
+
+        def describe_volatile(parts: list[str]) -> None:  # llvmlite has no such option
+            describe(parts)
+            parts[-1] = parts[-1].replace(access.opname, f"{access.opname} volatile", 1)
+
+        access.descr = describe_volatile
+
     def update_atomically(self, address: Lanes, kind: Kind, new: Callable[[Lanes], Lanes]) -> Lanes:
         """Replace an integer in memory by a function of it. Returns the old value."""
         pointer = self.pointer(address)

@@ -128,10 +128,10 @@ def lower_vector(
     if len(sources) != max(order) + 1:
         raise Unsupported("the operands are unknown")
     kinds = [operation.src[order.index(number)] for number in range(len(sources))]
-    if selects := parsed.numbers("op_sel", []):
+    selects = parsed.numbers("op_sel", [])
+    sources[: len(selects)] = map(_select_half, sources, kinds, selects)
+    if len(selects) > len(sources):
         results[0] = _select_half(results[0], operation.dst[0], selects[-1])
-        for number, high in enumerate(selects[:-1][: len(sources)]):
-            sources[number] = _select_half(sources[number], kinds[number], high)
 
     places, active = [], None
     for number, (source, kind) in enumerate(zip(sources, kinds, strict=True)):

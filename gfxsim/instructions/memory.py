@@ -3,8 +3,8 @@
 import functools
 
 from gfxsim import addressing
-from gfxsim.addressing import DATA, GROUP, address_of
-from gfxsim.kinds import I8, I16, U8, U16, U32, U64, Kind, integer
+from gfxsim.addressing import DATA, GROUP, Group, address_of
+from gfxsim.kinds import I8, I16, U8, U16, U32, U64, Kind
 from gfxsim.lanes import Lanes
 from gfxsim.layout import ROW, Access, Space
 from gfxsim.plan import Plan, declare, instruction, moved
@@ -19,11 +19,12 @@ def _joined(rows: list[Lanes]) -> Lanes:
     """Registers as words that lie lane after lane, as in memory."""
     if len(rows) == 1:
         return rows[0]
-    padded = [*rows, *rows][:4]
-    first, second = (a.pick(range(2 * GROUP), b) for a, b in (padded[:2], padded[2:]))
-    return first.pick(
-        [row * GROUP + lane for lane in range(GROUP) for row in range(len(rows))], second
-    )
+    count = rows[0].count
+    padded = [row.spread(max(count, 2)) for row in (*rows, *rows)]
+    width = padded[0].count
+    first, second = (a.pick(range(2 * width), b) for a, b in (padded[:2], padded[2:4]))
+    order = [row * width + lane for lane in range(count) for row in range(len(rows))]
+    return first.pick(order, second)
 
 
 def _transfer(access: Access, form: str, element: Kind, count: int, step: Step) -> None:
@@ -31,54 +32,53 @@ def _transfer(access: Access, form: str, element: Kind, count: int, step: Step) 
     size = count * element.bits // 8
     with addressing.each_group(step, form, size) as group:
         registers = [step.register(DATA) + group.first * 4 + row * ROW for row in range(count)]
-        base, offsets, inside, _ = group.located
         if form != "scratch":  # where each lane has memory of its own
-            with step.when((inside.ballot() & group.active).eq(-1), likely=True):
-                lowest = offsets.pick([0])
-                start = base + lowest
-                with step.when(
-                    (offsets - lowest).eq(step.lane_numbers(offsets.kind, GROUP) * size).all()
-                ):
-                    if access == Access.LOAD:
-                        rows = split_rows(step.load(start, element, GROUP * count), count)
-                        for register, row in zip(registers, rows, strict=True):
-                            step.store(register, row.astype(U32))
-                    else:
-                        rows = [step.load(register, U32, GROUP) for register in registers]
-                        step.store(start, _joined(rows).astype(element))
-                    group.done()
-                if access == Access.LOAD:
-                    with step.when(offsets.eq(lowest).all()):
-                        for number, register in enumerate(registers):
-                            value = step.load(start + 4 * number, element).astype(U32)
-                            step.store(register, value.spread(GROUP))
-                        group.done()
-
+            with step.when((group.located.inside.ballot() & group.active).eq(-1), likely=True):
+                _transfer_regular(step, access, element, group, registers)
         table = addressing.host_addresses(step, group, size, access)
         with step.each_bit(group.active) as (lane, _):
-            _transfer_lane(
-                step,
-                access,
-                element,
-                step.load(table + lane * 8, U64),
-                [at + lane * 4 for at in registers],
-            )
+            words = [register + lane * 4 for register in registers]
+            _transfer_lane(step, access, element, step.load(table + lane * 8, U64), words)
+
+
+def _transfer_regular(
+    step: Step, access: Access, element: Kind, group: Group, registers: list[Lanes]
+) -> None:
+    """Finish a full group at once if its lanes are at consecutive addresses, or all load one."""
+    count, offsets = len(registers), group.located.offsets
+    lowest = offsets.pick([0])
+    start = group.located.base + lowest
+    consecutive = step.lane_numbers(offsets.kind, GROUP) * (count * element.bits // 8)
+    with step.when((offsets - lowest).eq(consecutive).all()):
+        if access == Access.LOAD:
+            rows = split_rows(step.load(start, element, GROUP * count), count)
+            for register, row in zip(registers, rows, strict=True):
+                step.store(register, row.astype(U32))
+        else:
+            rows = [step.load(register, U32, GROUP) for register in registers]
+            step.store(start, _joined(rows).astype(element))
+        group.done()
+    if access == Access.LOAD:
+        with step.when(offsets.eq(lowest).all()):
+            values = step.load(start, element, count)
+            step.whole()
+            for register, value in zip(registers, split_rows(values, count), strict=True):
+                step.store(register, value.astype(U32).spread(GROUP))
+            group.done()
 
 
 def _transfer_lane(
     step: Step, access: Access, element: Kind, address: Lanes, words: list[Lanes]
 ) -> None:
-    # One access of the whole size, so that another core never sees part of a 64-bit value.
-    whole = integer(element.bits * len(words))
+    # Scans publish a value and its flag in one access of up to 16 bytes, and rely on that.
     if access == Access.LOAD:
-        value = step.load(address, element if len(words) == 1 else whole)
-        for number, word in enumerate(words):
-            step.store(word, (value >> 32 * number).astype(U32))
+        value = step.load(address, element, len(words))
+        step.whole()
+        for word, part in zip(words, split_rows(value, len(words)), strict=True):
+            step.store(word, part.astype(U32))
     else:
-        value = step.constant(0, whole)
-        for number, word in enumerate(words):
-            value |= step.load(word, U32).astype(whole) << 32 * number
-        step.store(address, value)
+        step.store(address, _joined([step.load(word, U32) for word in words]).astype(element))
+        step.whole()
 
 
 @handler
