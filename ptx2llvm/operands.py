@@ -1,20 +1,21 @@
 """Checking operands against an instruction's pattern, reading them and writing them."""
 
 import struct
-from collections.abc import Callable, Hashable
-from typing import Any
+from collections.abc import Hashable, Sequence
+from typing import Any, TypeVar
 
 from kermes.status import Unsupported
 from ptx2llvm.builder import Builder, Pointer, Register, address_type
 from ptx2llvm.diagnostics import UNDECLARED, UNSUPPORTED, Fault, excerpt
 from ptx2llvm.patterns import Form, Parameter
-from ptx2llvm.special_registers import SPECIAL_REGISTERS
+from ptx2llvm.special_registers import SPECIAL_REGISTERS, Reader
 from ptx2llvm.syntax.constants import Constant
 from ptx2llvm.syntax.nodes import Address, Label, Name, Operand, Sink, Vector
 from ptx2llvm.syntax.scopes import Variable
 from ptx2llvm.types import F32, F64, PRED, Type
 from ptx2llvm.values import Value
 
+_Lane = TypeVar("_Lane")
 _SELECTORS = {name: index for names in ("xyzw", "rgba") for index, name in enumerate(names)}
 
 
@@ -87,14 +88,16 @@ class Operands:
             raise BadOperand(f"'{operand.prefix}' cannot be applied to '{operand.text}' here")
         if operand.offset and (kind.is_float or kind == PRED):
             raise BadOperand(f"an offset cannot be added to a .{kind} operand")
-        return ~value if operand.prefix else value + operand.offset if operand.offset else value
+        if operand.offset:
+            return value + operand.offset
+        return ~value if operand.prefix else value
 
     def _assign(self, operand: Operand, value: Value, may_be_wider: bool) -> None:
         if not isinstance(operand, Name) or operand.prefix or operand.offset:
             raise BadOperand("the destination must be a register")
         if operand.text in SPECIAL_REGISTERS:
             raise BadOperand(f"'{operand.text}' is read-only")
-        register: Register = _selected(operand, self._declared(operand))
+        register = _selected(operand, self._declared(operand))
         _check_size(operand, register.type, value.type, may_be_wider)
         register.write((value.bits if value.type.is_float else value).to(register.type.untyped))
 
@@ -109,27 +112,27 @@ class Operands:
             self._registers[binding] = [self._ir.register(kind) for _ in range(lanes)]
         return self._registers[binding]
 
-    def _readers(self, name: Name) -> list[Callable[[Builder], Value]]:
-        """A way to read each lane of a register."""
+    def _lanes(self, name: Name) -> Sequence[Register | Reader]:
+        """The scalars of a declared or a special register."""
         if not (special := SPECIAL_REGISTERS.get(name.text)):
-            return [lambda _, lane=lane: lane.read() for lane in self._declared(name)]  # type: ignore[misc]
+            return self._declared(name)
         if isinstance(special.status, Unsupported):
             raise Fault(UNSUPPORTED, what="register", name=name.text, reason=special.status.why)
-        return list(special.readers)
+        return special.readers
 
     def _current(self, name: Name) -> Value:
-        value: Value = _selected(name, self._readers(name))(self._ir)
-        return value
+        lane = _selected(name, self._lanes(name))
+        return lane.read() if isinstance(lane, Register) else lane(self._ir)
 
     def _elements(self, operand: Operand) -> list[Operand]:
         """The scalars of a vector expression or a vector register. A scalar is its own."""
         if isinstance(operand, Vector):
             return operand.elements
-        if not isinstance(operand, Name) or operand.selector or len(self._readers(operand)) == 1:
+        if not isinstance(operand, Name) or operand.selector or len(self._lanes(operand)) == 1:
             return [operand]
         lanes = [
             Name(operand.text, operand.prefix, selector, operand.offset)
-            for selector in "xyzw"[: len(self._readers(operand))]
+            for selector in "xyzw"[: len(self._lanes(operand))]
         ]
         for lane in lanes:
             lane.binding = operand.binding
@@ -150,11 +153,11 @@ class Operands:
         if isinstance(operand, Name) and not (operand.prefix or operand.selector or operand.offset):
             if isinstance(operand.binding, Label):
                 return self.block(operand.binding)
-            self._readers(operand)  # an undeclared name has its own error
+            self._lanes(operand)  # an undeclared name has its own error
         raise BadOperand("expected a label")
 
 
-def _selected(name: Name, lanes: list[Any]) -> Any:
+def _selected(name: Name, lanes: Sequence[_Lane]) -> _Lane:
     """The lane of a register that a name such as `v.y` picks."""
     if len(lanes) == 1 and not name.selector:
         return lanes[0]
