@@ -68,8 +68,8 @@ void announce_locks(char* start, char* end) {
       merged.second.size = std::max(end_of(merged), end_of(*lock)) - merged.first;
     allowed.emplace_back(merged.first, merged.second.size);
   }
-  for (auto gone : forbidden) forbid_range(gone);
-  for (auto [first, size] : allowed) allow_range(first, size, "registered host memory");
+  if (!forbidden.empty() || !allowed.empty())
+    replace_ranges(forbidden, allowed, "registered host memory");
 }
 
 bool is_mapped(char* start, size_t size) {
