@@ -4,7 +4,6 @@ import functools
 from pathlib import Path
 
 from kermes import native
-from kermes.llvm import attributes
 from kermes.llvm.api import c
 from kermes.llvm.enums import Linkage
 from kermes.llvm.module import Context
@@ -29,6 +28,4 @@ def _build(folder: Path) -> None:
         for value in (*library.functions(), *library.variables()):
             if not c.IsDeclaration(value) and c.GetLinkage(value) == Linkage.EXTERNAL:
                 c.SetLinkage(value, Linkage.LINKONCE_ODR)
-        for function in library.definitions():
-            attributes.remove(function, "target-features")
         output.write_bytes(library.bitcode())

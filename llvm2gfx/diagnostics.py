@@ -31,7 +31,7 @@ BACK_END = error(
 )
 CANNOT_INLINE = error(
     "needs-inlining",
-    message="{what} in a function that is recursive or is called through a pointer",
+    message="{what}, which involves a function that is recursive or called through a pointer",
     hint="AMD GPUs can do this only in code that is inlined into its kernel",
     example='__device__ int f(int n) { if (n == 7) asm("exit;"); '
     "return n < 2 ? n : f(n - 1) + f(n - 2); } __global__ void k(int* p) { *p = f(*p); }",

@@ -1,7 +1,6 @@
 """Links in what a module needs of our device library and of ROCm's maths library."""
 
 import functools
-from collections.abc import Iterable
 from pathlib import Path
 
 from kermes import toolchain
@@ -16,15 +15,15 @@ from llvm2gfx import build, retarget
 
 RUNTIME_LINK = "__kermes_runtime"
 """The variable through which the runtime reaches device code."""
+ATTRIBUTE = "kermes-library"
+"""Marks the libraries' functions."""
 
 _read = functools.cache(Path.read_bytes)
 
 
-def link(module: Module, target: Target, *, except_for: Iterable[str] = ()) -> None:
-    """Define the library functions that a module calls, apart from those named."""
-    held_back = {name: found for name in except_for if (found := module.function(name))}
-    for name, function in held_back.items():
-        values.rename(function, f"{name}.later")
+def link(module: Module, target: Target) -> None:
+    """Define the library functions that a module calls."""
+    own = set(module.definitions())
     module.link(module.context.read_bitcode(_read(build.part() / build.LIBRARY), lazily=True))
     if any(values.name(function).startswith("__ocml_") for function in module.functions()):
         ocml = _read(toolchain.device_library("ocml"))
@@ -34,14 +33,10 @@ def link(module: Module, target: Target, *, except_for: Iterable[str] = ()) -> N
         if c.GetLinkage(value) == Linkage.LINKONCE_ODR:
             c.SetComdat(value, None)
             c.SetLinkage(value, Linkage.INTERNAL)
-            if c.IsAFunction(value):
-                attributes.remove(value, "target-features")
-                attributes.remove(value, "amdgpu-waves-per-eu")
-                attributes.remove(value, "uniform-work-group-size")
-                # What is private is not matched by name, so a later link brings its own copy.
-                values.rename(value, values.name(value) + ".linked")
-    for name, function in held_back.items():
-        values.rename(function, name)
+    for function in set(module.definitions()) - own:
+        for name in ("target-features", "amdgpu-waves-per-eu", "uniform-work-group-size"):
+            attributes.remove(function, name)
+        attributes.add(function, ATTRIBUTE)
     if runtime := module.variable(RUNTIME_LINK):
         retarget.export(runtime)
     _define_constants(Builder(module), target)

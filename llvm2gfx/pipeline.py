@@ -9,17 +9,14 @@ from kermes.llvm.api import c
 from kermes.llvm.builder import Builder
 from kermes.llvm.module import Context, LlvmError, Module
 from kermes.targets import Target
-from llvm2gfx import checks, collectives, conversions, diagnostics, library, machine
+from llvm2gfx import checks, conversions, diagnostics, library, machine
 from llvm2gfx.retarget import retarget
+from llvm2gfx.warps import collectives, lowering
 
 Observer = Callable[[Target, Module], None]
 """Is shown the IR that goes to the code generator."""
 
 _STACK_BYTES = 256 << 20  # LLVM recurses on the depth of expressions
-_CLEAN_UP = (
-    "always-inline,function(sroa,infer-address-spaces,early-cse<memssa>,"
-    "instcombine<no-verify-fixpoint>,simplifycfg,loop-mssa(licm)),globaldce"
-)
 
 
 def compile_all(
@@ -53,17 +50,14 @@ def _optimise(module: Module, target: Target, generator: machine.Machine) -> Non
     ir = Builder(module)
     module.set_flag("amdhsa_code_object_version", 500)
     collectives.prepare(ir)
-    library.link(module, target, except_for=collectives.OPAQUE_SYMBOLS)
+    library.link(module, target)
     # This is `default<O3>` less the pass that decides which registers a kernel is given.
     level = "O1" if module.flag(primitives.DEBUG) else "O3"
     module.run_passes(f"lto-pre-link<{level}>,elim-avail-extern", generator.ref)
     checks.raise_deferred_errors(module)
     checks.require_definitions(module)
 
-    if collectives.calls(module, *collectives.OPAQUE):
-        collectives.lower_exits(ir)
-        library.link(module, target)
-        module.run_passes(_CLEAN_UP, generator.ref)
+    lowering.lower(ir, target, generator.ref)
     if not module.flag(primitives.KEEP_LINES):
         c.StripModuleDebugInfo(module.ref)
     conversions.use_native(ir)

@@ -39,6 +39,7 @@ _SIGNATURES = {
         DILocationGetInlinedAt DIScopeGetFile ValueAsMetadata GetTypeAttributeValue
         IsAInstruction IsACallInst IsAAllocaInst IsALoadInst IsAStoreInst IsAPHINode IsAInlineAsm
         IsAFunction IsAGlobalVariable IsAGlobalValue IsAConstant IsAConstantInt IsAConstantFP
+        IsAUser
         IsAConstantExpr IsAArgument IsAUndefValue IsAIntrinsicInst IsAMemIntrinsic
         GetInlineAsmFunctionType ConstNull ConstAllOnes GetUndef GetPoison VoidTypeInContext
         HalfTypeInContext FloatTypeInContext DoubleTypeInContext CreateBuilderInContext
@@ -50,8 +51,8 @@ _SIGNATURES = {
     "i:p": """GetInstructionOpcode GetConstOpcode GetTypeKind GetValueKind GetNumOperands
         IsDeclaration GetLinkage GetVisibility IsGlobalConstant IsExternallyInitialized
         IsPackedStruct IsFunctionVarArg IsNull IsInBounds TypeIsSized GetVolatile IsAtomic
-        GetOrdering GetAtomicRMWBinOp GetICmpPredicate GetUnnamedAddress IsConditional
-        GetInlineAsmHasSideEffects StripModuleDebugInfo GetDiagInfoSeverity IsStringAttribute
+        GetOrdering GetAtomicRMWBinOp GetICmpPredicate GetFCmpPredicate GetUnnamedAddress
+        IsConditional GetInlineAsmHasSideEffects StripModuleDebugInfo GetDiagInfoSeverity IsStringAttribute
         IsEnumAttribute IsTypeAttribute CanValueUseFastMathFlags GetExact""",
     "u:p": """CountParams CountParamTypes CountStructElementTypes CountIncoming CountBasicBlocks
         GetNumArgOperands GetNumSuccessors GetIntTypeWidth GetPointerAddressSpace GetVectorSize

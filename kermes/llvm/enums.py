@@ -38,9 +38,9 @@ class Visibility(IntEnum):
 
 
 class Compare(IntEnum):
-    """LLVMIntPredicate, and the test for NaN of LLVMRealPredicate."""
+    """LLVMIntPredicate, and three of LLVMRealPredicate."""
 
-    UNORDERED = 8
+    FLOAT_EQ, UNORDERED, FLOAT_NE = 1, 8, 14
     EQ, NE, UGT, UGE, ULT, ULE, SGT, SGE, SLT, SLE = range(32, 42)
 
 

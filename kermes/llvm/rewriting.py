@@ -66,14 +66,20 @@ def move_body(source: Ref, target: Ref) -> None:
     c.GlobalClearMetadata(source)
 
 
+def redirect(block: Ref, old: Ref, new: Ref) -> None:
+    """Make a block jump to `new` where it jumped to `old`. Phis are left alone."""
+    branch = c.GetBasicBlockTerminator(block)
+    for index in range(c.GetNumSuccessors(branch)):
+        if c.GetSuccessor(branch, index) == old:
+            c.SetSuccessor(branch, index, new)
+
+
 def split_before(ir: Builder, instruction: Ref) -> Ref:
     """Move what precedes an instruction to a new, unterminated block that takes the jumps."""
     tail = c.GetInstructionParent(instruction)
     head: Ref = c.InsertBasicBlockInContext(ir.context, tail, b"")
     for branch in values.users(c.BasicBlockAsValue(tail)):
-        for index in range(c.GetNumSuccessors(branch)):
-            if c.GetSuccessor(branch, index) == tail:
-                c.SetSuccessor(branch, index, head)
+        redirect(c.GetInstructionParent(branch), tail, head)
     ir.at_end(head)
     c.SetCurrentDebugLocation2(ir.ref, None)
     for moved in values.block_instructions(tail):

@@ -73,7 +73,8 @@ def successors(block: Ref) -> list[Ref]:
 
 def operands(value: Ref) -> list[Ref]:
     """The operands of an instruction or a constant."""
-    return [c.GetOperand(value, index) for index in range(c.GetNumOperands(value))]
+    count = c.GetNumOperands(value) if c.IsAUser(value) else 0
+    return [c.GetOperand(value, index) for index in range(count)]
 
 
 def arguments(call: Ref) -> list[Ref]:

@@ -58,11 +58,13 @@ INLINE uint64_t wave_ballot(bool predicate) {
   return target::wave_size == 64 ? ballot64(predicate) : ballot32(predicate);
 }
 
-// The same for this thread's warp alone.
-INLINE uint32_t warp_ballot(bool predicate) {
-  uint64_t lanes = wave_ballot(predicate);
+// Of a bit for each lane of the wave, those of this thread's warp.
+INLINE uint32_t own_warp(uint64_t lanes) {
+  if (target::wave_size == WARP_SIZE) return lanes;
   return wave_lane() < WARP_SIZE ? uint32_t(lanes) : uint32_t(lanes >> 32);
 }
+
+INLINE uint32_t warp_ballot(bool predicate) { return own_warp(wave_ballot(predicate)); }
 
 // The value that lane `lane` of this thread's warp has.
 INLINE uint32_t warp_read(uint32_t value, uint32_t lane) {

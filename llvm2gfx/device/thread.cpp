@@ -4,13 +4,9 @@
 bool is_shared(const void*) INTRINSIC("amdgcn.is.shared");
 bool is_private(const void*) INTRINSIC("amdgcn.is.private");
 
-PRIMITIVE bool __kermes_is_shared(const void* address) {
-  return is_shared(address);
-}
+PRIMITIVE bool __kermes_is_shared(const void* address) { return is_shared(address); }
 
-PRIMITIVE bool __kermes_is_local(const void* address) {
-  return is_private(address);
-}
+PRIMITIVE bool __kermes_is_local(const void* address) { return is_private(address); }
 
 // A unit of s_sleep is 64 clocks, about 32 ns. PTX allows any pause up to twice the request.
 PRIMITIVE void __kermes_sleep(uint32_t nanoseconds) {

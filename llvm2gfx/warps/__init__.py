@@ -1,0 +1,1 @@
+"""CUDA's warps and barriers on AMD's waves, whose lanes all follow one instruction pointer."""

@@ -1,0 +1,129 @@
+"""The primitives that involve other threads. They stay opaque calls through optimisation."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+
+from kermes.llvm import attributes, values
+from kermes.llvm.api import c
+from kermes.llvm.builder import Builder
+from kermes.llvm.enums import Compare
+from kermes.llvm.module import Module
+from kermes.llvm.values import Ref
+from kermes.primitives import PREFIX, PRIMITIVES
+from llvm2gfx.calls import is_kernel
+
+BARRIERS = ("barrier", "barrier_arrive", "barrier_count")
+WARP_OPERATIONS = ("sync_warp", "ballot", "shuffle")
+OPAQUE = (*BARRIERS, *WARP_OPERATIONS, "active_mask", "laneid", "exit")
+
+_KINDS = {PRIMITIVES[name].symbol: name for name in OPAQUE}
+_ACQUIRE, _RELEASE = 4, 5  # LLVMAtomicOrdering
+_NO_MEMORY, _HIDDEN_MEMORY = 0, 0b1100  # the `memory` attribute: none, inaccessiblemem: readwrite
+
+
+def calls(module: Module, *names: str) -> list[Ref]:
+    """The calls of these primitives."""
+    functions = (module.function(PRIMITIVES[name].symbol) for name in names)
+    return [call for function in functions for call in values.calls_to(function)]
+
+
+def kind(value: Ref) -> str | None:
+    """Which of the opaque primitives a value is a call of."""
+    return _KINDS.get(values.name(values.callee(value))) if c.IsACallInst(value) else None
+
+
+def is_counted(barrier: Ref) -> bool:
+    """Whether a barrier may be for fewer threads than the whole block."""
+    if kind(barrier) not in BARRIERS:
+        return False
+    return kind(barrier) == "barrier_arrive" or values.integer(c.GetOperand(barrier, 1)) != 0
+
+
+def is_barrier_fence(fence: Ref) -> bool:
+    """Whether a fence is one that `prepare` put around a barrier."""
+    neighbours = c.GetNextInstruction(fence), c.GetPreviousInstruction(fence)
+    return any(each and kind(each) in BARRIERS for each in neighbours)
+
+
+def prepare(ir: Builder) -> None:
+    """Tell the optimiser what the collectives do, and have their callers inlined."""
+    module = ir.module
+    for name in OPAQUE:
+        if function := module.function(PRIMITIVES[name].symbol):
+            _describe(function, name)
+    for call in calls(module, *BARRIERS):
+        _fence(ir, call, b"workgroup")
+    for call in calls(module, "sync_warp"):
+        _fence(ir, call, b"wavefront")
+    for call in calls(module, "laneid"):
+        in_range = ir.after(call).compare(Compare.ULT, call, ir.constant(ir.i32, 32))
+        ir.intrinsic("llvm.assume", [], in_range)
+    inline_into_kernels(map(values.function_of, calls(module, *BARRIERS, *WARP_OPERATIONS, "exit")))
+
+
+def _describe(function: Ref, name: str) -> None:
+    promises = ["nounwind", "nocallback", "nofree"]
+    if name == "laneid":
+        promises += ["speculatable", "willreturn", "nosync"]
+        attributes.add(function, "memory", _NO_MEMORY)
+    else:
+        promises += ["convergent", "nomerge"]
+    if name in ("ballot", "shuffle", "active_mask"):
+        promises.append("willreturn")
+        attributes.add(function, "memory", _HIDDEN_MEMORY)
+    for promise in promises:
+        attributes.add(function, promise)
+
+
+def _fence(ir: Builder, call: Ref, scope_name: bytes) -> None:
+    # Only a fence stops accesses through `__restrict__` pointers from crossing the call.
+    scope = c.GetSyncScopeID(ir.context, scope_name, len(scope_name))
+    c.BuildFenceSyncScope(ir.before(call).ref, _RELEASE, scope, b"")
+    c.BuildFenceSyncScope(ir.after(call).ref, _ACQUIRE, scope, b"")
+
+
+def with_callers(functions: Iterable[Ref]) -> set[Ref]:
+    """Some functions, and all that call them directly or through others."""
+    pending, found = list(functions), set()
+    while pending:
+        function = pending.pop()
+        if function not in found:
+            found.add(function)
+            pending += map(values.function_of, values.calls_to(function))
+    return found
+
+
+def inline_into_kernels(functions: Iterable[Ref]) -> None:
+    """Mark functions, and all that call them, for `always-inline`."""
+    for function in with_callers(functions):
+        if not is_kernel(function):
+            attributes.force_inline(function)
+
+
+def bind_to_library(module: Module) -> None:
+    """Have the remaining calls, which lanes reach together, go to the library's definitions."""
+    for symbol, name in _KINDS.items():
+        if function := module.function(symbol):
+            values.rename(function, f"{PREFIX}converged_{name}")
+
+
+class Hidden:
+    """The barriers and warp operations inside functions that could not be inlined."""
+
+    def __init__(self, module: Module) -> None:
+        self._inside: dict[Ref, set[str]] = defaultdict(set)
+        self._indirect: set[str] = set()
+        for name in (*BARRIERS, *WARP_OPERATIONS):
+            for function in with_callers(map(values.function_of, calls(module, name))):
+                self._inside[function].add(name)
+                is_pointed_to = len(values.users(function)) > len(values.calls_to(function))
+                if is_pointed_to and not is_kernel(function):
+                    self._indirect.add(name)
+
+    def __bool__(self) -> bool:
+        return not all(map(is_kernel, self._inside))
+
+    def behind(self, call: Ref) -> set[str]:
+        """The kinds of operation that a call may lead to."""
+        callee = values.callee(call)
+        return self._inside.get(callee, set()) if c.IsAFunction(callee) else self._indirect

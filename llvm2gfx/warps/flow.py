@@ -1,0 +1,156 @@
+"""A function's control-flow graph, with its dominators and loops."""
+
+import functools
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from typing import NamedTuple
+
+from kermes.llvm import values
+from kermes.llvm.api import c
+from kermes.llvm.enums import Op
+from kermes.llvm.values import Ref
+
+END = 0
+"""The block after the function has returned."""
+
+Edges = Mapping[Ref, list[Ref]]
+
+
+class Loop(NamedTuple):
+    """A natural loop."""
+
+    header: Ref
+    latches: list[Ref]
+    blocks: set[Ref]
+
+
+class Flow:
+    """A snapshot of a function's blocks. Paths that can only end in a trap are left out."""
+
+    def __init__(self, function: Ref) -> None:
+        self.entry: Ref = c.GetEntryBasicBlock(function)
+        self.successors: dict[Ref, list[Ref]] = {END: []}
+        every = {block: values.successors(block) for block in values.blocks(function)}
+        doomed: set[Ref] = set()
+        for block in _postorder(self.entry, every):
+            returns = c.GetInstructionOpcode(c.GetBasicBlockTerminator(block)) == Op.RET
+            onward = (
+                [END] if returns else [b for b in dict.fromkeys(every[block]) if b not in doomed]
+            )
+            if onward or block == self.entry:
+                self.successors[block] = onward
+            else:
+                doomed.add(block)
+        self.predecessors: dict[Ref, list[Ref]] = {block: [] for block in self.successors}
+        for block, onward in self.successors.items():
+            for successor in onward:
+                self.predecessors[successor].append(block)
+
+    @functools.cached_property
+    def dominator(self) -> dict[Ref, Ref]:
+        """Each block's immediate dominator. The entry has none."""
+        return _immediate_dominators(self.entry, self.successors, self.predecessors)
+
+    @functools.cached_property
+    def join(self) -> dict[Ref, Ref]:
+        """Each block's immediate post-dominator: where the paths from it meet again."""
+        found = _immediate_dominators(END, self.predecessors, self.successors)
+        return {block: found.get(block, END) for block in self.successors if block != END}
+
+    def dominates(self, above: Ref, below: Ref) -> bool:
+        """Whether every path to `below` passes through `above`."""
+        first, last = self._dominated_span[above]
+        return first <= self._dominated_span[below][1] <= last
+
+    @functools.cached_property
+    def _dominated_span(self) -> dict[Ref, tuple[int, int]]:
+        children: dict[Ref, list[Ref]] = {block: [] for block in self.successors}
+        for block, parent in self.dominator.items():
+            children[parent].append(block)
+        spans = {END: (-1, -1)}
+        for number, block in enumerate(_postorder(self.entry, children)):
+            spans[block] = (
+                min((spans[child][0] for child in children[block]), default=number),
+                number,
+            )
+        return spans
+
+    @functools.cached_property
+    def loops(self) -> list[Loop]:
+        """Every loop. The function must be reducible."""
+        found = []
+        for header, sources in self.predecessors.items():
+            if latches := [source for source in sources if self.dominates(header, source)]:
+                body = reachable(latches, self.predecessors, stop={header}) | {header}
+                found.append(Loop(header, latches, body))
+        return found
+
+    def after(self, starts: Iterable[Ref], stop: Collection[Ref] = ()) -> set[Ref]:
+        """The blocks that control can reach from `starts`, before any of `stop`."""
+        return reachable(starts, self.successors, stop) - {END}
+
+    def exits(self, loop: Loop) -> list[tuple[Ref, Ref]]:
+        """The edges that leave a loop."""
+        edges = ((block, to) for block in loop.blocks for to in self.successors[block])
+        return [(block, to) for block, to in edges if to not in loop.blocks]
+
+    def condition(self, block: Ref) -> Ref | None:
+        """What a block branches on, if it has a choice."""
+        has_choice = len(self.successors[block]) > 1
+        return c.GetCondition(c.GetBasicBlockTerminator(block)) if has_choice else None
+
+
+def reachable(starts: Iterable[Ref], edges: Edges, stop: Collection[Ref] = ()) -> set[Ref]:
+    """The blocks that `edges` lead to from `starts`, those included, without entering `stop`."""
+    found, pending = set(), list(starts)
+    while pending:
+        block = pending.pop()
+        if block not in found and block not in stop:
+            found.add(block)
+            pending += edges[block]
+    return found
+
+
+def ancestors(block: Ref, parent: Mapping[Ref, Ref]) -> Iterator[Ref]:
+    """A block, then its parents in a dominator tree up to the root."""
+    yield block
+    while block in parent:
+        block = parent[block]
+        yield block
+
+
+def _postorder(root: Ref, edges: Edges) -> list[Ref]:
+    order, seen, path = [], {root}, [(root, iter(edges[root]))]
+    while path:
+        onward = path[-1][1]
+        child = next((each for each in onward if each not in seen), None)
+        if child is None:
+            order.append(path.pop()[0])
+        else:
+            seen.add(child)
+            path.append((child, iter(edges[child])))
+    return order
+
+
+def _immediate_dominators(root: Ref, forward: Edges, backward: Edges) -> dict[Ref, Ref]:
+    """By the iteration of Cooper, Harvey and Kennedy."""
+    order = _postorder(root, forward)
+    number = {block: index for index, block in enumerate(order)}
+    parent = {root: root}
+
+    def common(left: Ref, right: Ref) -> Ref:
+        while left != right:
+            if number[left] < number[right]:
+                left = parent[left]
+            else:
+                right = parent[right]
+        return left
+
+    changed = True
+    while changed:
+        changed = False
+        for block in reversed(order[:-1]):
+            best = functools.reduce(common, (b for b in backward[block] if b in parent))
+            changed |= parent.get(block) != best
+            parent[block] = best
+    del parent[root]
+    return parent

@@ -1,0 +1,215 @@
+"""Decides what part of a function, if any, needs its lanes scheduled in software.
+
+A wave runs one side of a branch to its end, then the other. That is right unless a lane on one
+side waits for a lane on the other: at a barrier, in a warp operation or in a loop. On a 64-lane
+wave, the two may even be in different warps.
+"""
+
+import itertools
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from kermes import primitives
+from kermes.llvm import rewriting, values
+from kermes.llvm.api import c
+from kermes.llvm.enums import Compare, Op
+from kermes.llvm.values import Ref
+from llvm2gfx import diagnostics
+from llvm2gfx.calls import is_kernel
+from llvm2gfx.warps import collectives, waiting
+from llvm2gfx.warps.flow import END, Flow, Loop, ancestors, reachable
+from llvm2gfx.warps.uniformity import Split, Uniformity, Varies
+
+_TRIES = 6
+"""How many entries and exits are tried for a small region, before the whole function is taken."""
+_OPPOSITES = {Compare.NE: Compare.EQ, Compare.UGE: Compare.ULT, Compare.SGE: Compare.SLT}
+
+
+class Region(NamedTuple):
+    """Blocks that the whole wave enters at `entry`, and leaves together for `exit`."""
+
+    entry: Ref
+    exit: Ref
+    blocks: set[Ref]
+    waiting_loops: list[Loop]
+    counted_barriers: bool
+
+
+class Hazards:
+    """The analysis of a function whose collectives each start a block."""
+
+    def __init__(self, function: Ref, wave_size: int, hidden: collectives.Hidden) -> None:
+        self._function, self._hidden = function, hidden
+        self.flow = flow = Flow(function)
+        self._uniformity = Uniformity(function, flow)
+        whole_wave = Varies.BY_WARP if wave_size == 32 else Varies.NEVER
+        self._splits = [s for s in self._uniformity.splits.values() if s.varies > whole_wave]
+        self._whole_wave = whole_wave
+
+        self._barriers: dict[Ref, Ref] = {}
+        self._warp_operations: dict[Ref, Ref] = {}
+        self._opaque: dict[Ref, Ref] = {}
+        self._writers = set()
+        for block in flow.successors.keys() - {END}:
+            for instruction in values.block_instructions(block):
+                self._classify(block, instruction)
+        # A thread that can only exit, with nothing to show for it, holds nobody up.
+        busy = self._writers | self._barriers.keys() | self._warp_operations.keys()
+        self._matters = reachable(busy if is_kernel(function) else [END], flow.predecessors)
+        self._divided = {
+            b for s in self._splits if not self._is_early_exit(s) for a in s.arms for b in a
+        }
+
+    def _classify(self, block: Ref, instruction: Ref) -> None:
+        operation = c.GetInstructionOpcode(instruction)
+        if operation == Op.STORE:
+            if rewriting.address_space(c.GetOperand(instruction, 1)) != primitives.LOCAL:
+                self._writers.add(block)
+        elif operation in (Op.ATOMIC_RMW, Op.CMPXCHG) or c.IsAMemIntrinsic(instruction):
+            self._writers.add(block)
+        elif operation == Op.CALL and not c.IsAIntrinsicInst(instruction):
+            kind = collectives.kind(instruction)
+            if kind in collectives.BARRIERS:
+                self._barriers[block] = instruction
+            elif kind in collectives.WARP_OPERATIONS:
+                self._warp_operations[block] = instruction
+            elif not kind:
+                self._classify_call(block, instruction)
+
+    def _classify_call(self, block: Ref, call: Ref) -> None:
+        self._writers.add(block)
+        kinds = self._hidden.behind(call)
+        if kinds:
+            self._opaque[block] = call
+        if kinds.intersection(collectives.BARRIERS):
+            self._barriers.setdefault(block, call)
+            if self._uniformity[values.callee(call)] > self._whole_wave:
+                raise _cannot_inline(call, "threads may part before a barrier")
+
+    def _is_early_exit(self, split: Split) -> bool:
+        return not self._matters.issuperset(self.flow.successors[split.block])
+
+    def region(self) -> Region | None:
+        """What must be scheduled. Raises an error if that cannot be done."""
+        counted = [call for call in self._barriers.values() if collectives.is_counted(call)]
+        if counted and not is_kernel(self._function):
+            raise _cannot_inline(counted[0], "a barrier has a thread count")
+        loops = [loop for loop in self.flow.loops if self._waits_for_own_wave(loop)]
+        at_barriers = [split.block for split in self._splits if self._parts_barriers(split)]
+        seeds = {*at_barriers, *self._parting_warps(), *(loop.header for loop in loops)}
+        if not seeds and not counted:
+            return None
+
+        last = self.flow.predecessors[END]
+        exits = last or [END]
+        if not at_barriers and not counted:
+            exits = [*self._exits(seeds, at_barrier=bool(loops)), *exits]
+        entries = [] if counted else self._entries(seeds)
+        start = self.flow.successors[self.flow.entry][0]
+        for exit, entry in itertools.product(exits, [*entries, start]):
+            blocks = self.flow.after([entry], stop={exit})
+            if seeds <= blocks and self._is_sealed(entry, blocks):
+                break
+        for block in blocks & self._opaque.keys():
+            raise _cannot_inline(self._opaque[block], "threads that have parted must meet")
+        return Region(entry, exit, blocks, loops, bool(counted))
+
+    def _waits_for_own_wave(self, loop: Loop) -> bool:
+        if is_kernel(self._function) and loop.header not in self._divided:
+            return False
+        reads = waiting.polls(self.flow, loop)
+        if (
+            reads
+            and not is_kernel(self._function)
+            and all(waiting.is_fixed(r, loop) for r in reads)
+        ):
+            # A lane that gets a lock could release it only after its wave has left the function.
+            afterwards = self.flow.after(to for _, to in self.flow.exits(loop))
+            if not afterwards & self._writers:
+                raise _cannot_inline(reads[0], "a loop waits for another thread")
+        return bool(reads)
+
+    def _parts_barriers(self, split: Split) -> bool:
+        if self._is_early_exit(split):
+            return False
+        return not self._barriers.keys().isdisjoint(
+            set().union(*split.arms, self._overtaken(split))
+        )
+
+    def _overtaken(self, split: Split) -> set[Ref]:
+        """Loops that some lanes leave and re-enter, while the others go round without them."""
+        left, join = set(self.flow.successors[split.block]), self.flow.join[split.block]
+        around = (loop.blocks for loop in self.flow.loops if {split.block, join} <= loop.blocks)
+        return set().union(*(blocks for blocks in around if not left.union(*split.arms) <= blocks))
+
+    def _parting_warps(self) -> Iterable[Ref]:
+        """Branches after which lanes of one warp may have to meet at two different operations."""
+        by_condition = defaultdict(list)
+        for split in self._splits:
+            if split.varies == Varies.BY_LANE:
+                condition, negated = _canonical(self.flow.condition(split.block) or 0)
+                first, second = split.arms[::-1] if negated else split.arms
+                by_condition[condition].append((split.block, first - second, second - first))
+                if self._meetings(self._overtaken(split)):
+                    yield split.block
+        for branches in by_condition.values():
+            blocks, firsts, seconds = zip(*branches, strict=True)
+            one, other = (self._meetings(set().union(*side)) for side in (firsts, seconds))
+            if any(_may_meet(*pair) for pair in itertools.product(one, other)):
+                yield from blocks
+
+    def _meetings(self, blocks: set[Ref]) -> set[tuple[str | None, int | None]]:
+        """The kind and the mask, if constant, of each warp operation that may wait."""
+        found = set()
+        for block in blocks & self._warp_operations.keys():
+            call = self._warp_operations[block]
+            members = c.GetOperand(call, 0)
+            if collectives.kind(members) != "active_mask":
+                found.add((collectives.kind(call), values.integer(members)))
+        return found
+
+    def _entries(self, seeds: set[Ref]) -> list[Ref]:
+        chain = ancestors(min(seeds), self.flow.dominator)
+        above = (b for b in chain if b not in self._divided and b != self.flow.entry)
+        common = (b for b in above if all(self.flow.dominates(b, seed) for seed in seeds))
+        return list(itertools.islice(common, _TRIES))
+
+    def _exits(self, seeds: set[Ref], *, at_barrier: bool) -> list[Ref]:
+        """A waiting lane may need anything that others do before their next barrier."""
+        chains = [list(ancestors(self.flow.join[seed], self.flow.join)) for seed in seeds]
+        common = set(chains[0]).intersection(*chains) - self._divided - {END}
+        if at_barrier:
+            common &= self._barriers.keys() - self._opaque.keys()
+        return [block for block in chains[0] if block in common][:_TRIES]
+
+    def _is_sealed(self, entry: Ref, blocks: set[Ref]) -> bool:
+        before = self.flow.predecessors
+        return (
+            blocks.isdisjoint(before[entry])
+            and blocks.isdisjoint(before[END])
+            and all(blocks.issuperset(before[block]) for block in blocks - {entry})
+        )
+
+
+def _canonical(condition: Ref) -> tuple[object, bool]:
+    """A key that a condition shares with its opposite, and whether it is that opposite."""
+    operation, operands = c.GetInstructionOpcode(condition), values.operands(condition)
+    if operation == Op.XOR and values.integer(operands[1]) == 1:
+        key, negated = _canonical(operands[0])
+        return key, not negated
+    if operation != Op.ICMP:
+        return condition, False
+    predicate, bound = c.GetICmpPredicate(condition), values.integer(operands[1])
+    if bound is not None and predicate in (Compare.UGT, Compare.SGT):
+        predicate, bound = predicate + 1, bound + 1  # to UGE or SGE
+    key = _OPPOSITES.get(predicate, predicate), operands[0], bound, bound is None and operands[1]
+    return key, predicate in _OPPOSITES
+
+
+def _may_meet(one: tuple[object, int | None], other: tuple[object, int | None]) -> bool:
+    return one[0] == other[0] and (one[1] == other[1] or None in (one[1], other[1]))
+
+
+def _cannot_inline(instruction: Ref, what: str) -> Exception:
+    return diagnostics.CANNOT_INLINE.at(values.location(instruction), what=what)

@@ -1,0 +1,169 @@
+"""Turns a region of a function into a loop that takes its lanes in turns.
+
+Wherever a lane would wait, it notes where to resume and goes to the end of the turn. There the
+whole wave is together, and `device/scheduler.cpp` decides who goes on:
+
+    turn:  switch (thread.resume) { 0: the region's entry;  n: after its nth wait }
+    ...    each wait, and each way out of the region, jumps to `meet`
+    meet:  if (schedule(thread)) goto turn; else leave
+"""
+
+from collections import Counter, defaultdict
+
+from kermes.llvm import rewriting, values
+from kermes.llvm.api import c
+from kermes.llvm.builder import Builder
+from kermes.llvm.values import Ref
+from kermes.primitives import PREFIX
+from llvm2gfx.warps import collectives
+from llvm2gfx.warps.flow import END, Flow, reachable
+from llvm2gfx.warps.hazards import Region
+
+_THREAD_BYTES = 48  # room for scheduler.cpp's Thread
+
+
+def schedule(ir: Builder, function: Ref, region: Region) -> None:
+    """Rewrite a region. Its values are left in allocas, for SROA."""
+    own_allocas = set(filter(c.IsAAllocaInst, values.instructions(function)))
+    ir.module.run_passes("reg2mem", on=function)
+    registers = [
+        a for a in values.instructions(function) if c.IsAAllocaInst(a) and a not in own_allocas
+    ]
+    _Rewriter(ir, function, region, registers).run()
+
+
+class _Rewriter:
+    def __init__(self, ir: Builder, function: Ref, region: Region, registers: list[Ref]) -> None:
+        self._ir, self._function, self._region = ir, function, region
+        self._flow = flow = Flow(function)
+        # reg2mem has put blocks on some edges.
+        self._blocks = flow.after([region.entry], stop={region.exit})
+        self._live = _live_registers(flow, self._blocks, registers)
+        self._slots: dict[tuple[Ref, int], Ref] = {}
+        self._thread = ir.at_entry(function).alloca(ir.bytes_type(_THREAD_BYTES), 8)
+        self._turn, self._meet = self._new_block(), self._new_block()
+        self._resumes: list[Ref] = []
+
+    def _new_block(self) -> Ref:
+        return Ref(c.AppendBasicBlockInContext(self._ir.context, self._function, b""))
+
+    def _call(self, name: str, result: Ref, *arguments: Ref) -> Ref:
+        ir, arguments = self._ir, (self._thread, *arguments)
+        function = ir.declare(f"{PREFIX}thread_{name}", result, [*map(c.TypeOf, arguments)])
+        return ir.call(function, *arguments)
+
+    def run(self) -> None:
+        ir, region, flow = self._ir, self._region, self._flow
+        ordered = [block for block in values.blocks(self._function) if block in self._blocks]
+        operations = [
+            (call, self._live[block])
+            for block in ordered
+            for call in values.block_instructions(block)
+            if collectives.kind(call) in (*collectives.BARRIERS, *collectives.WARP_OPERATIONS)
+        ]
+        kinds = {collectives.kind(call) for call, _ in operations}
+
+        start = self._new_block()
+        for block in flow.predecessors[region.entry]:
+            rewriting.redirect(block, region.entry, start)
+        ir.at_end(start)
+        self._call("start", ir.void, ir.constant(ir.i1, region.counted_barriers))
+        c.BuildBr(ir.ref, self._turn)
+
+        for header in {loop.header for loop in region.waiting_loops}:
+            latches = [b for b in flow.predecessors[header] if flow.dominates(header, b)]
+            pause = self._pause(header, self._live[header])
+            for latch in latches:
+                rewriting.redirect(latch, header, pause)
+        leave = self._leave()
+        for call, live in operations:
+            self._wait_at(call, live)
+
+        ir.at_end(self._turn)
+        switch = c.BuildSwitch(ir.ref, self._call("next", ir.i32), self._meet, 0)
+        for number, block in enumerate([region.entry, *self._resumes]):
+            c.AddCase(switch, ir.constant(ir.i32, number), block)
+        ir.at_end(self._meet)
+        present = (
+            not kinds.isdisjoint(group)
+            for group in (collectives.WARP_OPERATIONS, collectives.BARRIERS, ["barrier_count"])
+        )
+        more = self._call("schedule", ir.i1, *(ir.constant(ir.i1, flag) for flag in present))
+        c.BuildCondBr(ir.ref, more, self._turn, leave)
+
+    def _pause(self, then: Ref, live: list[Ref]) -> Ref:
+        """A block that ends the lane's turn. Its next one starts at `then`."""
+        ir, pause, resume = self._ir, self._new_block(), self._new_block()
+        self._resumes.append(resume)
+        ir.at_end(pause)
+        self._call("pause", ir.void, ir.constant(ir.i32, len(self._resumes)))
+        self._carry(live, pause, resume, then)
+        return pause
+
+    def _leave(self) -> Ref:
+        """Send the ways out of the region to `meet`. Returns where the wave goes on."""
+        ir, exit = self._ir, self._region.exit
+        finish, leave = self._new_block(), self._new_block()
+        if exit == END:  # the function never returns
+            c.DeleteBasicBlock(finish)
+            c.BuildUnreachable(ir.at_end(leave).ref)
+            return leave
+        for block in self._blocks.intersection(self._flow.predecessors[exit]):
+            rewriting.redirect(block, exit, finish)
+        ir.at_end(finish)
+        self._call("finish", ir.void)
+        self._carry(self._live[exit], finish, leave, exit)
+        return leave
+
+    def _carry(self, live: list[Ref], pause: Ref, resume: Ref, then: Ref) -> None:
+        """Pass registers from one block to another through slots that all pauses share.
+
+        Otherwise every value that is live at any pause would occupy a register at all of them.
+        """
+        ir, used = self._ir, Counter[Ref]()
+        for register in live:
+            kind = c.GetAllocatedType(register)
+            key = kind, used[kind]
+            used[kind] += 1
+            if key not in self._slots:
+                self._slots[key] = ir.at_entry(self._function).alloca(kind)
+            ir.store(ir.at_end(pause).load(kind, register), self._slots[key])
+            ir.store(ir.at_end(resume).load(kind, self._slots[key]), register)
+        c.BuildBr(ir.at_end(pause).ref, self._meet)
+        c.BuildBr(ir.at_end(resume).ref, then)
+
+    def _wait_at(self, call: Ref, live: list[Ref]) -> None:
+        """Do the operation at once if everyone is here, and otherwise leave it to the scheduler."""
+        ir, rest = self._ir, c.GetInstructionParent(call)
+        attempt = rewriting.split_before(ir, call)
+        pause = self._pause(rest, live)
+        ir.at_end(attempt)
+        c.SetCurrentDebugLocation2(ir.ref, c.InstructionGetDebugLoc(call))
+        done = self._call(collectives.kind(call) or "", ir.i1, *values.arguments(call))
+        c.BuildCondBr(ir.ref, done, rest, pause)
+        if c.TypeOf(call) != ir.void:
+            ir.before(call)
+            c.ReplaceAllUsesWith(call, self._call("result", ir.i32))
+        c.InstructionEraseFromParent(call)
+
+
+def _live_registers(flow: Flow, region: set[Ref], registers: list[Ref]) -> dict[Ref, list[Ref]]:
+    """For each block, the registers that the region sets and that are read from there on."""
+    read_first, written = defaultdict(set), defaultdict(set)
+    known = set(registers)
+    for block in flow.successors.keys() - {END}:
+        for access in values.block_instructions(block):
+            if c.IsAStoreInst(access):
+                written[c.GetOperand(access, 1)].add(block)
+            elif c.IsALoadInst(access) and (source := c.GetOperand(access, 0)) in known:
+                if block not in written[source]:
+                    read_first[source].add(block)
+    live = defaultdict(list)
+    for register in registers:
+        if not region.isdisjoint(written[register]):
+            earlier = (b for block in read_first[register] for b in flow.predecessors[block])
+            for block in read_first[register] | reachable(
+                earlier, flow.predecessors, written[register]
+            ):
+                live[block].append(register)
+    return live

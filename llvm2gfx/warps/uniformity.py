@@ -1,0 +1,139 @@
+"""Which branches may split a wave, and how finely."""
+
+from enum import IntEnum
+from typing import NamedTuple
+
+from kermes.llvm import values
+from kermes.llvm.api import c
+from kermes.llvm.enums import Compare, Op
+from kermes.llvm.values import Ref
+from llvm2gfx.calls import is_kernel
+from llvm2gfx.warps import collectives
+from llvm2gfx.warps.flow import END, Flow
+
+
+class Varies(IntEnum):
+    """Between which lanes of a wave a value may differ."""
+
+    NEVER = 0
+    BY_WARP = 1
+    BY_ROW = 2
+    """With `threadIdx.x / 32`: by warp, unless the rows of a 2-D block cut across warps."""
+    BY_LANE = 3
+
+
+class Split(NamedTuple):
+    """A branch that lanes of one wave may take differently."""
+
+    block: Ref
+    varies: Varies
+    arms: list[set[Ref]]
+    """For each successor, the blocks that run before the paths meet again."""
+
+
+_THREAD_X = "llvm.amdgcn.workitem.id.x"
+_PER_LANE = tuple(
+    f"llvm.amdgcn.{name}"
+    for name in ("workitem", "mbcnt", "ds.", "update.dpp", "perml", "mfma", "wmma", "inverse")
+)
+
+
+class Uniformity:
+    """The analysis of one function, which must be in LCSSA form."""
+
+    def __init__(self, function: Ref, flow: Flow) -> None:
+        self._flow = flow
+        self._levels: dict[Ref, Varies] = {}
+        self._pending: list[Ref] = []
+        self.splits: dict[Ref, Split] = {}
+        if not is_kernel(function):
+            for parameter in values.parameters(function):
+                self._raise(parameter, Varies.BY_LANE)
+        for instruction in values.instructions(function):
+            if c.GetInstructionOpcode(instruction) in (
+                Op.CALL,
+                Op.ALLOCA,
+                Op.ATOMIC_RMW,
+                Op.CMPXCHG,
+            ):
+                self._visit(instruction)
+        while self._pending:
+            for user in values.users(self._pending.pop()):
+                self._visit(user)
+
+    def __getitem__(self, value: Ref) -> Varies:
+        return self._levels.get(value, Varies.NEVER)
+
+    def _raise(self, value: Ref, level: Varies) -> None:
+        if level > self[value]:
+            self._levels[value] = level
+            self._pending.append(value)
+
+    def _visit(self, instruction: Ref) -> None:
+        if self[instruction] == Varies.BY_LANE:
+            return
+        operation = c.GetInstructionOpcode(instruction)
+        level = max(map(self.__getitem__, values.operands(instruction)), default=Varies.NEVER)
+        if operation == Op.BR:
+            self._split(c.GetInstructionParent(instruction), level)
+        elif operation == Op.CALL:
+            self._raise(instruction, self._of_call(instruction, level))
+        elif operation in (Op.ALLOCA, Op.ATOMIC_RMW, Op.CMPXCHG):
+            self._raise(instruction, Varies.BY_LANE)
+        else:
+            self._raise(instruction, Varies.BY_ROW if _picks_warp(instruction) else level)
+
+    def _of_call(self, call: Ref, from_operands: Varies) -> Varies:
+        arguments = [self[argument] for argument in values.arguments(call)]
+        match collectives.kind(call):
+            case "active_mask":
+                return Varies.BY_WARP
+            case "ballot":
+                return max(Varies.BY_WARP, arguments[0])
+            case "shuffle":
+                return min(arguments[1], max(Varies.BY_WARP, arguments[2]))
+            case "barrier_count":
+                return Varies.BY_WARP if collectives.is_counted(call) else Varies.NEVER
+        name = values.name(values.callee(call))
+        is_lane_wise = name.startswith("llvm.") and not name.startswith(_PER_LANE)
+        return from_operands if is_lane_wise else Varies.BY_LANE
+
+    def _split(self, block: Ref, level: Varies) -> None:
+        flow, known = self._flow, self.splits.get(block)
+        if len(flow.successors.get(block, ())) < 2 or level <= (known.varies if known else 0):
+            return
+        join = flow.join[block]
+        arms = [flow.after([successor], stop={join}) for successor in flow.successors[block]]
+        self.splits[block] = Split(block, level, arms)
+        meetings = (arms[0] & arms[1]) | {join}
+        for loop in flow.loops:
+            # Lanes leave such a loop in different turns, with different values.
+            if block in loop.blocks and not ({join} | arms[0] | arms[1]) <= loop.blocks:
+                meetings.update(to for _, to in flow.exits(loop))
+        for meeting in meetings - {END}:
+            for instruction in values.block_instructions(meeting):
+                if not c.IsAPHINode(instruction):
+                    break
+                self._raise(instruction, level)
+
+
+def _picks_warp(instruction: Ref) -> bool:
+    """Whether this is arithmetic on `threadIdx.x` that ignores its five lowest bits."""
+    operation = c.GetInstructionOpcode(instruction)
+    if operation not in (Op.LSHR, Op.AND, Op.ICMP):
+        return False
+    source, other = values.operands(instruction)
+    if not c.IsACallInst(source) or values.name(values.callee(source)) != _THREAD_X:
+        return False
+    number = values.integer(other)
+    if number is None:
+        return False
+    if operation != Op.ICMP:
+        return number >= 5 if operation == Op.LSHR else number % 32 == 0
+    below = {
+        Compare.ULT: number,
+        Compare.SLT: number,
+        Compare.UGT: number + 1,
+        Compare.SGT: number + 1,
+    }
+    return below.get(c.GetICmpPredicate(instruction), 1) % 32 == 0
