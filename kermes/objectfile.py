@@ -1,19 +1,20 @@
 """Reading ELF files: the sections of any, and the kernels of a code object."""
 
-import ctypes
 import os
 import struct
 import subprocess
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
 from kermes import fatbin, toolchain
-from kermes.llvm.api import c
-from kermes.llvm.values import message
+from kermes.diagnostics import error
 from kermes.targets import TARGETS
 
-ELF_MAGIC = b"\x7fELF"
+DAMAGED = error("damaged-elf", message="an ELF file is truncated or corrupt")
+
+_ELF64 = b"\x7fELF\x02\x01"
+_EXTENT, _EXTENT_OFFSET = struct.Struct("<QQ"), 24  # of a section, in its header
 _ARCHIVE_MAGIC, _ARCHIVE_HEADER = b"!<arch>\n", 60
 _EM_AMDGPU, _E_FLAGS = b"\xe0\x00", 48
 _NT_AMDGPU_METADATA = 32
@@ -36,29 +37,46 @@ def members(path: Path) -> Iterator[bytes]:
         yield data
 
 
-def sections(data: bytes, *names: str) -> Iterator[bytes]:
+def sections(data: bytes, *names: str) -> list[bytes]:
     """The contents of the sections with these names. A file that is not ELF has none."""
-    buffer = c.CreateMemoryBufferWithMemoryRange(data, len(data), b"", False)
-    reason = ctypes.c_void_p()
-    binary = c.CreateBinary(buffer, None, ctypes.byref(reason)) if data[:4] == ELF_MAGIC else None
-    message(reason.value)
-    found = []
-    if binary:
-        cursor = c.ObjectFileCopySectionIterator(binary)
-        while cursor and not c.ObjectFileIsSectionIteratorAtEnd(binary, cursor):
-            if (c.GetSectionName(cursor) or b"").decode(errors="replace") in names:
-                contents = c.GetSectionContents(cursor)
-                found.append(ctypes.string_at(contents, c.GetSectionSize(cursor)))
-            c.MoveToNextSection(cursor)
-        c.DisposeSectionIterator(cursor)
-        c.DisposeBinary(binary)
-    c.DisposeMemoryBuffer(buffer)
-    return iter(found)
+    return [data[start : start + size] for _, start, size in _find_sections(data, names)]
+
+
+def with_section(data: bytes, name: str, contents: bytes) -> bytes:
+    """A relocatable object with new contents for a section that has no relocations."""
+    ((header, _, _),) = _find_sections(data, [name])
+    patched = bytearray(data + bytes(-len(data) % fatbin.ALIGNMENT))
+    _EXTENT.pack_into(patched, header + _EXTENT_OFFSET, len(patched), len(contents))
+    return bytes(patched + contents)
+
+
+def _find_sections(data: bytes, names: Sequence[str]) -> list[tuple[int, int, int]]:
+    """The place of each one's header, and its start and size.
+
+    This runs in every compilation, for which importing pyelftools takes too long.
+    """
+    if not data.startswith(_ELF64):
+        return []
+    wanted = tuple(name.encode() + b"\0" for name in names)
+    try:
+        table, stride, count, name_table = struct.unpack_from("<Q10xHHH", data, 40)
+        if count == 0 and table:  # numbers that overflow their fields are in the first section
+            count = _EXTENT.unpack_from(data, table + _EXTENT_OFFSET)[1]
+        if name_table == 0xFFFF:
+            (name_table,) = struct.unpack_from("<I", data, table + 40)
+        strings = _EXTENT.unpack_from(data, table + name_table * stride + _EXTENT_OFFSET)[0]
+        return [
+            (header, *_EXTENT.unpack_from(data, header + _EXTENT_OFFSET))
+            for header in range(table, table + count * stride, stride or 1)
+            if data.startswith(wanted, strings + struct.unpack_from("<I", data, header)[0])
+        ]
+    except (struct.error, OverflowError):
+        raise DAMAGED() from None
 
 
 def as_code(data: bytes) -> fatbin.Code | None:
     """A file as one target's code, if it is a code object for a known target."""
-    if data[:4] != ELF_MAGIC or data[18:20] != _EM_AMDGPU or len(data) <= _E_FLAGS:
+    if not data.startswith(_ELF64) or data[18:20] != _EM_AMDGPU or len(data) <= _E_FLAGS:
         return None
     known = (name for name, target in TARGETS.items() if target.elf_machine == data[_E_FLAGS])
     return next((fatbin.Code(name, data, kernels(data)) for name in known), None)

@@ -20,7 +20,7 @@ _STACK_BYTES = 256 << 20  # LLVM recurses on the depth of expressions
 
 
 def compile_all(
-    bitcode: bytes, targets: Sequence[Target], observe: Observer | None = None
+    bitcode: bytes, targets: Sequence[Target], observe: Observer = lambda *_: None
 ) -> list[fatbin.Code]:
     """Compile a whole program's portable bitcode for each target, on all cores."""
     from concurrent.futures import ThreadPoolExecutor
@@ -31,15 +31,14 @@ def compile_all(
         return list(pool.map(lambda target: _compile(bitcode, target, observe), targets))
 
 
-def _compile(bitcode: bytes, target: Target, observe: Observer | None) -> fatbin.Code:
+def _compile(bitcode: bytes, target: Target, observe: Observer) -> fatbin.Code:
     with machine.Machine(target) as generator, Context() as context:
         try:
             module = context.read_bitcode(bitcode)
             retarget(module, generator.data_layout)
             _optimise(module, target, generator)
             module.verify()
-            if observe:
-                observe(target, module)
+            observe(target, module)
             code_object = generator.code_object(module)
         except LlvmError as failure:
             raise diagnostics.explain(failure, target) from None

@@ -12,6 +12,14 @@ from llvm2gfx.layout import Layout
 from llvm2gfx.machine import TRIPLE
 
 _NVPTX_ATTRIBUTES = ("target-cpu", "target-features", "frame-pointer", "optnone")
+# LLVM assumes that a call through a pointer needs these, and HIP then demands PCIe atomics.
+_UNUSED_SERVICES = (
+    "hostcall-ptr",
+    "heap-ptr",
+    "multigrid-sync-arg",
+    "default-queue",
+    "completion-action",
+)
 _AMD_SCOPES = {"cta": "workgroup", "gpu": "agent"}
 _DYNAMIC_SHARED_ALIGNMENT = 16  # what programs get from NVIDIA, and cast to float4 on
 
@@ -36,6 +44,8 @@ def retarget(module: Module, data_layout: Ref) -> None:
             _retarget_body(ir, layout, atomics, function)
             for name in _NVPTX_ATTRIBUTES:
                 attributes.remove(function, name)
+            for service in _UNUSED_SERVICES:
+                attributes.add(function, f"amdgpu-no-{service}")
             c.SetComdat(function, None)
         if c.GetFunctionCallConv(function) != CallingConvention.PTX_KERNEL:
             calls.copy_byval_parameters(ir, layout, function)

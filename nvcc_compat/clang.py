@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import NamedTuple
 
-from kermes import cache
+from kermes import cache, toolchain
 from nvcc_compat import host_compiler, search_paths
 from nvcc_compat.job import Job
 
@@ -19,7 +19,7 @@ _BOTH_SIDES = (
     *("-D__CUDACC__", "-D__NVCC_DIAG_PRAGMA_SUPPORT__=1", *search_paths.VERSION_MACROS),
 )
 _DEVICE_SIDE = (
-    *("--cuda-device-only", "-O3", "-fno-strict-aliasing", "-Xclang=-disable-llvm-passes"),
+    *("--cuda-device-only", "-O3", "-fno-strict-aliasing"),
     # With `noundef`, shuffling a variable that only one lane set would delete that lane's test.
     "-Xclang=-no-enable-noundef-analysis",
     # Structs must have the host's layout. Arithmetic on this type is then an error.
@@ -67,6 +67,13 @@ def sides(job: Job, source: str) -> tuple[Side, Side]:
     return Side("device", common + device), Side(
         "host", [*common, "--cuda-host-only", "-fPIC", *host_args]
     )
+
+
+def host_back_end(job: Job) -> list[str]:
+    """The command that optimises the host side's bitcode and makes an object of it."""
+    quiet = ["-w", "-Qunused-arguments"]
+    host_args = host_compiler.for_clang(job.options.host_args)[0]
+    return [toolchain.program("clang++"), "-c", "-fPIC", *quiet, *host_args, "-x", "ir"]
 
 
 def unit_id(job: Job, source: str, output: str) -> str:

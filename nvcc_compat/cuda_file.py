@@ -1,21 +1,19 @@
-"""Compiles one CUDA file."""
+"""Compiles one CUDA file. Its two sides go through each stage at the same time."""
 
 import contextlib
+import os
 from pathlib import Path
 
-from kermes import fatbin, toolchain
+from kermes import fatbin
 from kermes.llvm.builder import Builder
 from kermes.llvm.module import Context, Module
-from kermes.llvm.values import Ref
 from nvcc_compat import clang, dependencies, diagnostics, frontend
 from nvcc_compat.frontend import Pass
-from nvcc_compat.host_compiler import for_clang
 from nvcc_compat.job import Job
 from nvcc_compat.options import Phase
 
-# clang reads the fat binary only once it has parsed the file, so the host side starts at once.
-_EMBED_STANDARD_INPUT = ("-c", "-Xclang=-fcuda-include-gpubinary", "-Xclang=/dev/stdin")
-_UNOPTIMISED_BITCODE = ("-emit-llvm", "-Xclang=-disable-llvm-passes")
+_BITCODE = ("-c", "-emit-llvm", "-Xclang=-disable-llvm-passes")
+_EMPTY_FAT_BINARY = ("-Xclang=-fcuda-include-gpubinary", f"-Xclang={os.devnull}")
 
 
 class CudaFile:
@@ -34,9 +32,9 @@ class CudaFile:
 
     def preprocess(self) -> tuple[Path, list[Path]]:
         """The device side's text, and under -M and its kin each side's dependency listing."""
-        both = dependencies.wanted(self._job)
+        sides = [self._device, self._host] if dependencies.wanted(self._job) else [self._device]
         with self._running:
-            passes = [self._start(s, ".ii", "-E") for s in (self._device, self._host)[: 1 + both]]
+            passes = [self._start(side, ".ii", "-E") for side in sides]
             frontend.report(passes)
         return passes[0].output, [finished.listing for finished in passes]
 
@@ -44,34 +42,27 @@ class CudaFile:
         """An object, or the device code in the form that the phase asks for."""
         job, options = self._job, self._job.options
         with self._running, Context() as context:
-            passes = [self._start(self._device, ".bc", "-c", "-emit-llvm")]
-            if options.phase >= Phase.COMPILE:
-                passes.append(self._start_host(as_bitcode=options.relocatable or options.keep))
+            passes = self._parse()
             # While clang parses, Python loads the later stages.
             from nvcc_compat import device_code
             from nvcc_compat.ir import portable
 
-            if not passes[0].succeeds():
-                frontend.report(passes[:1])
+            frontend.report(passes)
             device_code.announce(job)
             if options.dry_run:
-                frontend.report(passes)
-                return passes[-1].output
-
-            module = context.read_bitcode(passes[0].output.read_bytes())
-            portable.prune(module, options)
-            if options.phase >= Phase.COMPILE:
-                result: Path | bytes = self._object(module, passes)
-            else:
-                frontend.report(passes)
-                result = self._device_file(module)
+                return job.temporary(f"{self._stem}.o")
+            device, *host = (context.read_bitcode(each.output.read_bytes()) for each in passes)
+            portable.prune(device, options)
+            result = self._object(device, host[0]) if host else self._device_file(device)
             dependencies.write_beside(job, self._output, [each.listing for each in passes])
             return result
 
-    def _start_host(self, *, as_bitcode: bool) -> Pass:
-        if as_bitcode:
-            return self._start(self._host, ".bc", *_EMBED_STANDARD_INPUT, *_UNOPTIMISED_BITCODE)
-        return self._start(self._host, ".o", *_EMBED_STANDARD_INPUT)
+    def _parse(self) -> list[Pass]:
+        """Start clang on the device side, and on the host side if an object is wanted."""
+        passes = [self._start(self._device, ".bc", *_BITCODE)]
+        if self._job.options.phase >= Phase.COMPILE:
+            passes.append(self._start(self._host, ".bc", *_BITCODE, *_EMPTY_FAT_BINARY))
+        return passes
 
     def _fat_binary(self, module: Module) -> fatbin.FatBinary:
         from nvcc_compat import device_code, device_link
@@ -80,8 +71,7 @@ class CudaFile:
         job = self._job
         portable.make_portable(module, job.options)
         device_link.set_unit(module, self._unit)
-        if job.options.keep:
-            job.keep(str(module).encode(), f"{self._stem}.device.ll")
+        job.keep_ir(module, f"{self._stem}.device.ll")
         if job.options.relocatable and job.options.phase != Phase.CUBIN:
             return fatbin.FatBinary([], module.bitcode())
         return device_code.finish(job, module, self._stem)
@@ -98,39 +88,23 @@ class CudaFile:
             raise diagnostics.CONFLICT(problem="-cubin takes one AMD target; -fatbin takes several")
         return b"".join(code.code_object for code in self._fat_binary(module).codes)
 
-    def _object(self, device: Module, passes: list[Pass]) -> Path:
+    def _object(self, device: Module, host: Module) -> Path:
+        from kermes import objectfile
+        from nvcc_compat.ir import host as host_ir
         from nvcc_compat.ir import managed
 
-        initial = managed.initial_values(device)
-        if initial and passes[1].output.suffix != ".bc":
-            passes[1].stop()
-            passes[1] = self._start_host(as_bitcode=True)
-        binary = fatbin.pack(self._fat_binary(device))
-        self._job.keep(binary, f"{self._stem}.fatbin")
-        passes[1].succeeds(binary)
-        frontend.report(passes)
-        if passes[1].output.suffix == ".o":
-            return passes[1].output
-        host = device.context.read_bitcode(passes[1].output.read_bytes())
-        return self._finish_host(host, initial)
+        job, ir = self._job, Builder(host)
+        managed.give_host_storage(ir, managed.initial_values(device))
+        host_ir.register_first(ir)
+        host_ir.name_after_unit(ir, self._unit)
+        section = host_ir.leave_room_for_fat_binary(ir)
+        job.keep_ir(host, f"{self._stem}.host.ll")
 
-    def _finish_host(self, host: Module, managed_values: dict[str, Ref]) -> Path:
-        from nvcc_compat import device_link
-        from nvcc_compat.ir import managed
-
-        job = self._job
-        managed.give_host_storage(Builder(host), managed_values)
-        device_link.name_registration(host, self._unit)
-        if job.options.keep:
-            job.keep(str(host).encode(), f"{self._stem}.host.ll")
         bitcode, output = job.temporary(f"{self._stem}.bc"), job.temporary(f"{self._stem}.o")
         bitcode.write_bytes(host.bitcode())
-        arguments = [
-            "-c",
-            "-w",
-            "-Qunused-arguments",
-            "-fPIC",
-            *for_clang(job.options.host_args)[0],
-        ]
-        job.run([toolchain.program("clang++"), *arguments, bitcode, "-o", output])
+        with job.running([*clang.host_back_end(job), bitcode, "-o", output]):
+            binary = fatbin.pack(self._fat_binary(device))
+        job.keep(binary, f"{self._stem}.fatbin")
+        if section:
+            output.write_bytes(objectfile.with_section(output.read_bytes(), section, binary))
         return output

@@ -20,13 +20,11 @@ def finish(job: Job, module: Module, stem: str) -> fatbin.FatBinary:
     """Compile a module for the job's targets. `stem` names what --keep saves."""
 
     def keep_ir(target: Target, optimised: Module) -> None:
-        job.keep(str(optimised).encode(), f"{stem}.{target.name}.ll")
+        job.keep_ir(optimised, f"{stem}.{target.name}.ll")
 
     if not module.definitions() and all(map(c.IsDeclaration, module.variables())):
         return fatbin.FatBinary([])
-    codes = pipeline.compile_all(
-        module.bitcode(), job.targets, keep_ir if job.options.keep else None
-    )
+    codes = pipeline.compile_all(module.bitcode(), job.targets, keep_ir)
     for code in codes:
         job.keep(code.code_object, f"{stem}.{code.target}.co")
         if job.options.resource_usage:

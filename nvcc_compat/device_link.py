@@ -11,12 +11,11 @@ from pathlib import Path
 from kermes import fatbin, objectfile, toolchain
 from kermes.llvm import values
 from kermes.llvm.api import c
-from kermes.llvm.enums import Linkage
 from kermes.llvm.module import Context, LlvmError, Module
 from nvcc_compat import diagnostics
+from nvcc_compat.ir.host import REGISTER_UNIT
 from nvcc_compat.job import Job
 
-_CLANGS_PREFIX, _PREFIX = "__cudaRegisterLinkedBinary", "__kermes_needs_device_link_"
 _NVIDIAS_MAGIC = b"\x50\xed\x55\xba"
 
 _REGISTRATION = """\
@@ -42,16 +41,6 @@ _UNIT = "__attribute__((weak)) void {name}(void (*globals)(void**)) {{ add(globa
 def set_unit(device: Module, unit: str) -> None:
     """Record which compilation a device module comes from."""
     c.SetSourceFileName(device.ref, unit.encode(), len(unit))
-
-
-def name_registration(host: Module, unit: str) -> None:
-    """Name things after the unit. clang goes by the file's name, which two folders may share."""
-    for function in host.functions():
-        if values.name(function).startswith(_CLANGS_PREFIX):
-            values.rename(function, _PREFIX + unit)
-    for alias in values.chain(c.GetFirstGlobalAlias(host.ref), c.GetNextGlobalAlias):
-        if values.name(alias).startswith("__fatbinwrap"):
-            c.SetLinkage(alias, Linkage.INTERNAL)
 
 
 def relocatable_code(paths: Iterable[Path]) -> list[tuple[Path, bytes]]:
@@ -98,7 +87,7 @@ def registration_object(job: Job, binary: fatbin.FatBinary, units: list[str]) ->
     head = _REGISTRATION.format(
         section=fatbin.FINISHED_SECTION, alignment=fatbin.ALIGNMENT, path=path
     )
-    entries = "".join(_UNIT.format(name=_PREFIX + unit) for unit in units)
+    entries = "".join(_UNIT.format(name=REGISTER_UNIT + unit) for unit in units)
     source.write_text(head + entries if units else "", errors="surrogateescape")
     job.run([toolchain.program("clang"), "-c", "-O1", "-fPIC", source, "-o", output])
     return output

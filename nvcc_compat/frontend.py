@@ -1,6 +1,5 @@
 """Runs clang on the two sides of a CUDA file at once."""
 
-import contextlib
 import re
 import subprocess
 import sys
@@ -56,7 +55,7 @@ class Pass:
             job.announce(command)
             if not job.options.dry_run:
                 with self._log.open("wb") as log:
-                    self._process = subprocess.Popen(command, stdin=subprocess.PIPE, stderr=log)
+                    self._process = subprocess.Popen(command, stderr=log)
         except Exception as failure:
             self._failure = failure
 
@@ -64,23 +63,17 @@ class Pass:
         return self
 
     def __exit__(self, *exception: Any) -> None:
-        self.stop()
-
-    def stop(self) -> None:
-        """End clang, if it is still running."""
         self._starter.join()
         if self._process:
-            with contextlib.suppress(BrokenPipeError), self._process:
+            with self._process:
                 self._process.kill()
 
-    def succeeds(self, fat_binary: bytes = b"") -> bool:
-        """Wait for clang, which on the host side is itself waiting for the fat binary."""
+    def succeeds(self) -> bool:
+        """Wait for clang."""
         self._starter.join()
         if self._failure:
             raise self._failure
-        if self._process and self._process.returncode is None:
-            self._process.communicate(fat_binary)
-        return not (self._process and self._process.returncode)
+        return not (self._process and self._process.wait())
 
     def messages(self) -> bytes:
         """What clang has printed."""

@@ -72,7 +72,8 @@ def for_clang(arguments: Sequence[str]) -> tuple[list[str], list[str]]:
     """Split a host compiler's options into those that clang takes and those that it lacks."""
     kept, dropped = [], []
     for option in _grouped(arguments):
-        if option == ("-Werror",):  # clang warns of other things than gcc
+        # clang warns of other things than gcc, and gcc cannot link its LTO objects.
+        if option == ("-Werror",) or option[0].startswith("-flto"):
             continue
         if option[0].startswith("-fopenmp") and option[0] != "-fopenmp-simd":
             kept += ["-fopenmp=libomp", "-fopenmp-version=45"]

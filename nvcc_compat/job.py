@@ -1,5 +1,6 @@
 """One run of nvcc: its options, its scratch folder, and how it runs tools and writes files."""
 
+import contextlib
 import copy
 import itertools
 import re
@@ -7,12 +8,13 @@ import shlex
 import shutil
 import subprocess
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
 
 from kermes import cache
 from kermes.diagnostics import ToolFailed
+from kermes.llvm.module import Module
 from nvcc_compat import architectures
 from nvcc_compat.host_compiler import HostCompiler
 from nvcc_compat.options import Options
@@ -60,9 +62,23 @@ class Job:
 
     def run(self, command: Command) -> None:
         """Run a tool, which reports its own errors."""
+        with self.running(command):
+            pass
+
+    @contextlib.contextmanager
+    def running(self, command: Command) -> Iterator[None]:
+        """Run a tool alongside the `with` block, and wait for it at the end."""
         self.announce(command)
-        if not self.options.dry_run and (status := subprocess.run(command).returncode):
-            raise ToolFailed(status)
+        if self.options.dry_run:
+            yield
+            return
+        with subprocess.Popen(command) as tool:
+            try:
+                yield
+                if tool.wait():
+                    raise ToolFailed(tool.returncode)
+            finally:
+                tool.terminate()
 
     def publish(self, content: Path | bytes, output: str | Path) -> None:
         """Put a finished file, or bytes, at a user's path in one step. `-` is standard output."""
@@ -87,6 +103,11 @@ class Job:
         """Save an intermediate file under --keep."""
         if self.options.keep:
             self.publish(content, Path(self.options.keep_folder, name))
+
+    def keep_ir(self, module: Module, name: str) -> None:
+        """Save a module's text under --keep."""
+        if self.options.keep:
+            self.keep(str(module).encode(), name)
 
 
 def _bytes(content: Path | bytes) -> bytes:

@@ -36,14 +36,13 @@ _SIGNATURES = {
         GetReturnType GlobalGetValueType GetInitializer GetCalledValue GetCalledFunctionType
         GetAllocatedType GetGEPSourceElementType GetCondition BasicBlockAsValue ValueAsBasicBlock
         InstructionClone InstructionGetDebugLoc GetSubprogram DILocationGetScope
-        DILocationGetInlinedAt DIScopeGetFile ValueAsMetadata GetTypeAttributeValue
-        IsAInstruction IsACallInst IsAAllocaInst IsALoadInst IsAStoreInst IsAPHINode IsAInlineAsm
-        IsAFunction IsAGlobalVariable IsAGlobalValue IsAConstant IsAConstantInt IsAConstantFP
-        IsAUser
+        DILocationGetInlinedAt DIScopeGetFile ValueAsMetadata GetTypeAttributeValue IsAInstruction
+        IsACallInst IsAAllocaInst IsALoadInst IsAStoreInst IsAPHINode IsAInlineAsm IsAFunction
+        IsAGlobalVariable IsAGlobalValue IsAConstant IsAConstantInt IsAConstantFP IsAUser
         IsAConstantExpr IsAArgument IsAUndefValue IsAIntrinsicInst IsAMemIntrinsic
         GetInlineAsmFunctionType ConstNull ConstAllOnes GetUndef GetPoison VoidTypeInContext
-        HalfTypeInContext FloatTypeInContext DoubleTypeInContext CreateBuilderInContext
-        BuildRetVoid BuildUnreachable GetInsertBlock GetModuleDataLayout CreateTargetDataLayout
+        HalfTypeInContext FloatTypeInContext DoubleTypeInContext CreateBuilderInContext BuildRetVoid
+        BuildUnreachable GetInsertBlock GetModuleDataLayout CreateTargetDataLayout
         WriteBitcodeToMemoryBuffer GetBufferStart PrintModuleToString PrintValueToString
         PrintTypeToString GetErrorMessage GetDiagInfoDescription GetComdat
         ObjectFileCopySectionIterator GetSectionContents""",
@@ -52,14 +51,14 @@ _SIGNATURES = {
         IsDeclaration GetLinkage GetVisibility IsGlobalConstant IsExternallyInitialized
         IsPackedStruct IsFunctionVarArg IsNull IsInBounds TypeIsSized GetVolatile IsAtomic
         GetOrdering GetAtomicRMWBinOp GetICmpPredicate GetFCmpPredicate GetUnnamedAddress
-        IsConditional GetInlineAsmHasSideEffects StripModuleDebugInfo GetDiagInfoSeverity IsStringAttribute
-        IsEnumAttribute IsTypeAttribute CanValueUseFastMathFlags GetExact""",
+        IsConditional GetInlineAsmHasSideEffects StripModuleDebugInfo GetDiagInfoSeverity
+        IsStringAttribute IsEnumAttribute IsTypeAttribute CanValueUseFastMathFlags GetExact""",
     "u:p": """CountParams CountParamTypes CountStructElementTypes CountIncoming CountBasicBlocks
         GetNumArgOperands GetNumSuccessors GetIntTypeWidth GetPointerAddressSpace GetVectorSize
-        GetAlignment GetFunctionCallConv GetInstructionCallConv GetIntrinsicID
-        GetAtomicSyncScopeID GetDebugLocLine GetDebugLocColumn DILocationGetLine
-        DILocationGetColumn DISubprogramGetLine GetEnumAttributeKind GetFastMathFlags
-        GEPGetNoWrapFlags GetNumIndices GetMDNodeNumOperands""",
+        GetAlignment GetFunctionCallConv GetInstructionCallConv GetIntrinsicID GetAtomicSyncScopeID
+        GetDebugLocLine GetDebugLocColumn DILocationGetLine DILocationGetColumn DISubprogramGetLine
+        GetEnumAttributeKind GetFastMathFlags GEPGetNoWrapFlags GetNumIndices
+        GetMDNodeNumOperands""",
     "z:p": "GetBufferSize",
     "q:p": "ConstIntGetZExtValue GetArrayLength2 GetEnumAttributeValue GetSectionSize",
     "l:p": "ConstIntGetSExtValue",
@@ -96,7 +95,7 @@ _SIGNATURES = {
     "u:sz": "GetEnumAttributeKindForName LookupIntrinsicID",
     "u:psu": "GetMDKindIDInContext",
     "u:psz": "GetSyncScopeID",
-    "v:psz": "SetValueName2 SetSourceFileName",
+    "v:psz": "SetValueName2 SetSourceFileName AppendModuleInlineAsm",
     "p:psz": "GetNamedGlobalAlias MDStringInContext2 GetModuleFlag",
     "p:ppz": "MDNodeInContext2",
     "v:piszp": "AddModuleFlag",
@@ -116,7 +115,7 @@ _SIGNATURES = {
     "q:ppu": "OffsetOfElement",
     "p:pps": """AppendBasicBlockInContext BuildAlloca BuildPhi BuildFreeze BuildNot
         InsertBasicBlockInContext""",
-    "p:ppps": """BuildLoad2 BuildArrayAlloca""",
+    "p:ppps": "BuildLoad2 BuildArrayAlloca",
     "p:ppp": "BuildStore CreateBinary",
     "p:pppp": "BuildCondBr RunPasses RunPassesOnFunction",
     "p:pipps": "BuildBinOp BuildCast BuildICmp BuildFCmp",

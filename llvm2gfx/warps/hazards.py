@@ -50,7 +50,7 @@ class Hazards:
         self._barriers: dict[Ref, Ref] = {}
         self._warp_operations: dict[Ref, Ref] = {}
         self._opaque: dict[Ref, Ref] = {}
-        self._writers = set()
+        self._writers: set[Ref] = set()
         for block in flow.successors.keys() - {END}:
             for instruction in values.block_instructions(block):
                 self._classify(block, instruction)

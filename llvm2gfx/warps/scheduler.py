@@ -150,14 +150,12 @@ class _Rewriter:
 def _live_registers(flow: Flow, region: set[Ref], registers: list[Ref]) -> dict[Ref, list[Ref]]:
     """For each block, the registers that the region sets and that are read from there on."""
     read_first, written = defaultdict(set), defaultdict(set)
-    known = set(registers)
     for block in flow.successors.keys() - {END}:
         for access in values.block_instructions(block):
             if c.IsAStoreInst(access):
                 written[c.GetOperand(access, 1)].add(block)
-            elif c.IsALoadInst(access) and (source := c.GetOperand(access, 0)) in known:
-                if block not in written[source]:
-                    read_first[source].add(block)
+            elif c.IsALoadInst(access) and block not in written[c.GetOperand(access, 0)]:
+                read_first[c.GetOperand(access, 0)].add(block)
     live = defaultdict(list)
     for register in registers:
         if not region.isdisjoint(written[register]):
