@@ -50,7 +50,7 @@ def with_section(data: bytes, name: str, contents: bytes) -> bytes:
     return bytes(patched + contents)
 
 
-def _find_sections(data: bytes, names: Sequence[str]) -> list[tuple[int, int, int]]:
+def _find_sections(data: bytes, names: Sequence[str]) -> list[tuple[int, ...]]:
     """The place of each one's header, and its start and size.
 
     This runs in every compilation, for which importing pyelftools takes too long.

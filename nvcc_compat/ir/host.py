@@ -40,7 +40,10 @@ def leave_room_for_fat_binary(ir: Builder) -> str | None:
             c.SetVisibility(start, Visibility.HIDDEN)
             c.ReplaceAllUsesWith(placeholder, start)
             c.DeleteGlobal(placeholder)
-            text = f'.pushsection {section},"a"\n.balign {fatbin.ALIGNMENT}\n{_FAT_BINARY}: .byte 0\n.popsection'
+            text = (
+                f'.pushsection {section},"a"; .balign {fatbin.ALIGNMENT};'
+                f"{_FAT_BINARY}: .byte 0; .popsection"
+            )
             c.AppendModuleInlineAsm(ir.module.ref, text.encode(), len(text))
             return section
     return None
