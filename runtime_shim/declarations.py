@@ -110,6 +110,11 @@ def forward(
     _add(Function(name, doc, status, Forward(to, flags), needs, waits=waits))
 
 
+def synchronisation(name: str, doc: str, *, to: str) -> None:
+    """Declare a wait. It waits after a failure too, since queued work still uses its memory."""
+    forward(name, doc, to=to, needs=Needs.DEVICES, waits=True)
+
+
 def blocking(name: str, *unless_on_device: str) -> None:
     """Declare the form of a copy or fill that takes no stream, after its `Async` form."""
     other = FUNCTIONS[name + "Async"]

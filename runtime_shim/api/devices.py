@@ -1,7 +1,7 @@
 """Devices, their properties and their limits."""
 
 from kermes.status import Differs, Ignored
-from runtime_shim.declarations import Needs, alias, flag_map, forward, native
+from runtime_shim.declarations import Needs, alias, flag_map, forward, native, synchronisation
 
 DEVICES = Needs.DEVICES
 NO_FLAGS = flag_map("no_flags")
@@ -58,7 +58,7 @@ forward(
     needs=DEVICES,
 )
 
-forward("cudaDeviceSynchronize", "Wait for all work.", to="hipDeviceSynchronize", waits=True)
+synchronisation("cudaDeviceSynchronize", "Wait for all work.", to="hipDeviceSynchronize")
 native(
     "cudaDeviceReset",
     "Free the device's memory, restore its variables and limits, and clear its failure.",

@@ -2,7 +2,7 @@
 
 from kermes.status import Differs
 from runtime_shim.api.devices import NO_FLAGS
-from runtime_shim.declarations import Needs, flag_map, forward, native
+from runtime_shim.declarations import Needs, flag_map, forward, native, synchronisation
 
 STREAM_FLAGS = flag_map("stream_flags", "StreamNonBlocking")
 EVENT_FLAGS = flag_map("event_flags", "EventBlockingSync", "EventDisableTiming")
@@ -26,7 +26,7 @@ forward("cudaStreamGetPriority", "A stream's priority.", to="hipStreamGetPriorit
 forward("cudaStreamGetDevice", "A stream's device.", to="hipStreamGetDevice")
 native("cudaStreamIsCapturing", "Whether a stream is being captured, which none ever is.")
 forward("cudaStreamQuery", "Whether a stream is idle.", to="hipStreamQuery", waits=True)
-forward("cudaStreamSynchronize", "Wait for a stream.", to="hipStreamSynchronize", waits=True)
+synchronisation("cudaStreamSynchronize", "Wait for a stream.", to="hipStreamSynchronize")
 forward(
     "cudaStreamWaitEvent",
     "Make a stream wait for an event.",
@@ -48,5 +48,5 @@ forward("cudaEventDestroy", "Destroy an event.", to="hipEventDestroy", needs=Nee
 forward("cudaEventRecord", "Mark a point in a stream.", to="hipEventRecord")
 native("cudaEventRecordWithFlags", "The same, with flags.")
 forward("cudaEventQuery", "Whether an event has been reached.", to="hipEventQuery", waits=True)
-forward("cudaEventSynchronize", "Wait for an event.", to="hipEventSynchronize", waits=True)
+synchronisation("cudaEventSynchronize", "Wait for an event.", to="hipEventSynchronize")
 forward("cudaEventElapsedTime", "Milliseconds between two events.", to="hipEventElapsedTime")

@@ -167,8 +167,9 @@ hipError_t hipModuleLaunchKernel(hipFunction_t function, unsigned int gridX, uns
                                  unsigned int gridZ, unsigned int blockX, unsigned int blockY,
                                  unsigned int blockZ, unsigned int sharedBytes, hipStream_t stream,
                                  void** arguments, void** extra);
-hipError_t hipModuleOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, hipFunction_t function,
-                                                              int threads, size_t sharedBytes);
+hipError_t hipModuleOccupancyMaxPotentialBlockSize(int* blocks, int* threads,
+                                                   hipFunction_t function, size_t sharedBytes,
+                                                   int mostThreads);
 
 hipError_t hipStreamCreate(hipStream_t* stream);
 hipError_t hipStreamCreateWithFlags(hipStream_t* stream, unsigned int flags);

@@ -1,4 +1,6 @@
 // What a kernel needs, and how many of its blocks fit on a multiprocessor.
+#include <algorithm>
+
 #include "modules.h"
 
 namespace kermes::runtime {
@@ -61,8 +63,17 @@ cudaError_t api::OccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, const vo
   if (unsigned(threads) > kernel->record.max_threads ||
       shared > size_t(kernel->most_dynamic_shared))
     return cudaSuccess;
-  return to_cuda(hip.hipModuleOccupancyMaxActiveBlocksPerMultiprocessor(blocks, kernel->function,
-                                                                        threads, shared));
+
+  // On RDNA, HIP's count for one multiprocessor may be for half of one. Its count for the whole
+  // device is right, though for a block size of its own choice.
+  int grid, size;
+  TRY(hip.hipModuleOccupancyMaxPotentialBlockSize(&grid, &size, kernel->function, shared, threads));
+  const cudaDeviceProp& device = current_device().properties;
+  size_t fitting = size_t(grid) * size / std::max(size, threads) / device.multiProcessorCount;
+  shared += kernel->record.shared_bytes;
+  if (shared) fitting = std::min(fitting, device.sharedMemPerMultiprocessor / shared);
+  *blocks = std::max<size_t>(fitting, 1);
+  return cudaSuccess;
 }
 
 cudaError_t api::OccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int* blocks,

@@ -94,6 +94,10 @@ void occupancy() {
   EXPECT(block == 256 && grid == light * device.multiProcessorCount);
   OK(cudaOccupancyMaxPotentialBlockSize(&grid, &block, add<int>, 0, 128));
   EXPECT_EQ(block, 128);
+  OK(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&light, add<int>, 1024, 0));
+  EXPECT_EQ(light, device.maxThreadsPerMultiProcessor / 1024);
+  OK(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&heavy, reverse, 512, 0));
+  EXPECT_EQ(heavy, 0);
 }
 
 void stack() {
