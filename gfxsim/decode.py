@@ -134,5 +134,6 @@ def threaded_code(code: bytes, target: str, wave_size: int) -> bytes:
         if index < len(instructions):
             table += struct.pack("<3I", item.offset, first_step[index], len(texts))
             texts += f"{item.text}\0{item.problem}\0".encode()
-    sections = [pool, steps, table, "".join(f"{name}\0" for name in handlers).encode(), texts]
+    names = "".join(f"{name}\0" for name in handlers).encode()
+    sections = [pool, bytes(steps), bytes(table), names, bytes(texts)]
     return struct.pack("<5I", *map(len, sections)) + b"".join(sections)

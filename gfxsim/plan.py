@@ -114,14 +114,14 @@ class Plan:
         if operand.file == "vector":
             raise Unsupported("a vector register stands where a scalar is expected")
         if operand.file == "scalar":
-            return operand.index
+            return operand.start
         return Constant(operand.bits(kind).to_bytes(8, "little"))
 
     def scalar_destination(self, operand: Operand) -> int:
         """Where a scalar result goes."""
         if operand.file != "scalar" and operand.text != "null":
             raise Unsupported(f"the destination '{operand.text}' is unknown")
-        return operand.index if operand.file == "scalar" else FIELD["discarded"]
+        return operand.start if operand.file == "scalar" else FIELD["discarded"]
 
     def mask(self, operand: Operand) -> Place:
         """Where a lane mask is read."""
@@ -135,12 +135,12 @@ class Plan:
     def vector(self, operand: Operand, kind: Kind = U32) -> Place:
         """Where an operand's whole registers are. A scalar is first copied to all lanes."""
         if operand.file == "vector":
-            return [V0 + operand.index * ROW + half * HALF for half in self.halves]
+            return [V0 + operand.start * ROW + half * HALF for half in self.halves]
         if operand.file == "text":
             return self.constant(operand.bits(kind), kind.registers)
-        copy = V0 + self.temporary(kind.registers).index * ROW
+        copy = V0 + self.temporary(kind.registers).start * ROW
         for number in range(kind.registers):
-            self.emit(spread_scalar, copy + number * ROW, operand.index + 4 * number)
+            self.emit(spread_scalar, copy + number * ROW, operand.start + 4 * number)
         return [copy] * len(self.halves)
 
 

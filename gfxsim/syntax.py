@@ -14,11 +14,11 @@ class Unsupported(Exception):
 
 
 class Operand(NamedTuple):
-    """`file` is "vector" (`index` counts registers), "scalar" (`index` is an offset into the
+    """`file` is "vector" (`start` counts registers), "scalar" (`start` is an offset into the
     wave), or "text", as for a number."""
 
     file: str
-    index: int = 0
+    start: int = 0
     registers: int = 1
     text: str = ""
     high: bool = False
@@ -28,8 +28,8 @@ class Operand(NamedTuple):
 
     def overlaps(self, other: "Operand") -> bool:
         """Whether both are vector operands with a register in common."""
-        apart = self.index + self.registers <= other.index
-        apart |= other.index + other.registers <= self.index
+        apart = self.start + self.registers <= other.start
+        apart |= other.start + other.registers <= self.start
         return self.file == other.file == "vector" and not apart
 
     def number(self) -> int:

@@ -48,7 +48,7 @@ def _declare_forms(name: str, of: str, order: Sequence[int]) -> None:
         result = parsed.operands[0]
         lower_vector(plan, parsed, OPERATIONS[of], order)
         if result != EXEC:
-            plan.emit("s_mov_b64", EXEC.index, plan.scalar(result))
+            plan.emit("s_mov_b64", EXEC.start, plan.scalar(result))
 
     variant(f"v_cmp_{name}", of, order)
     declare(f"v_cmpx_{name}", lower_exec_form, "Compare, and keep the lanes that pass.", EXACT)

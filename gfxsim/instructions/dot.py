@@ -38,7 +38,8 @@ def _declare_dot2(element: Kind, result: Kind, accumulating: str = "") -> None:
 
     def lower(plan: Plan, parsed: Instruction) -> None:
         if len(parsed.operands) == 3:
-            refuse_inline_floats(parsed.operands)
+            if element.floating:
+                refuse_inline_floats(parsed.operands)
             parsed.operands.append(parsed.operands[0])
         destination, a, b, total = parsed.operands
         low, high = packed_sources(plan, parsed, (a, b), element)

@@ -39,7 +39,7 @@ def _move_vector(plan: Plan, parsed: Instruction, result_mask: int, source_mask:
     result, source = parsed.operands
     if parsed.encoding or (source_mask and source.file != "vector"):
         raise Unsupported("this form of indexing is unknown")
-    room = [FIRST_AGPR - 1 - operand.index % FIRST_AGPR for operand in (result, source)]
+    room = [FIRST_AGPR - 1 - operand.start % FIRST_AGPR for operand in (result, source)]
     places = plan.vector(result), plan.vector(source)
     plan.emit_vector(move_indexed_vector, *places, result_mask, room[0], source_mask, room[1])
 
@@ -56,7 +56,7 @@ def s_movrel(plan: Plan, parsed: Instruction) -> None:
     """Copy, with M0 added to the number of the source (s) or the destination (d)."""
     result, source = parsed.operands
     indexed = source if "movrels" in parsed.mnemonic else result
-    room = _SGPRS - (indexed.index - FIELD["sgpr"]) // 4 - indexed.registers
+    room = _SGPRS - (indexed.start - FIELD["sgpr"]) // 4 - indexed.registers
     if indexed.file != "scalar" or room < 0:
         raise Unsupported("this form of indexing is unknown")
     masks = (0, 0, -1, room) if "movrels" in parsed.mnemonic else (-1, room, 0, 0)

@@ -205,7 +205,7 @@ def _lower_scalar_load(count: int, plan: Plan, parsed: Instruction) -> None:
     is_coherent(parsed)
     if result.file == "scalar":
         plan.emit(
-            f"load_{count}_scalars", result.index, plan.scalar(base), plan.scalar(extra), offset
+            f"load_{count}_scalars", result.start, plan.scalar(base), plan.scalar(extra), offset
         )
 
 

@@ -9,6 +9,11 @@ from gfxsim.syntax import VCC, Instruction, Operand, Unsupported
 from gfxsim.vector import OPERATIONS, Operation, Output, run, source_place
 from kermes.status import EXACT
 
+# The disassembler may print an inline constant as the bits of a half, just like a literal.
+_INLINE_HALVES = {"0x3118"} | {
+    hex(sign | bits) for sign in (0, 0x8000) for bits in (0x3800, 0x3C00, 0x4000, 0x4400)
+}
+
 
 def _element(operand: Operand, kind: Kind, high: int) -> Operand:
     """One of the two values in a packed operand."""
@@ -17,7 +22,7 @@ def _element(operand: Operand, kind: Kind, high: int) -> Operand:
     if operand.file == "text":
         return operand._replace(text=hex(operand.bits(kind) >> 32)) if high else operand
     return operand._replace(
-        index=operand.index + high * (1 if operand.file == "vector" else 4), registers=1
+        start=operand.start + high * (1 if operand.file == "vector" else 4), registers=1
     )
 
 
@@ -42,7 +47,7 @@ def packed_sources(
 
 def refuse_inline_floats(sources: Sequence[Operand]) -> None:
     """For packed VOP2 instructions, whose generations differ on what the high half then is."""
-    if any("." in source.text for source in sources):
+    if any("." in source.text or source.text in _INLINE_HALVES for source in sources):
         raise Unsupported("an inline floating-point constant is unknown here")
 
 

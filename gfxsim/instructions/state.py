@@ -64,7 +64,7 @@ def s_setreg(plan: Plan, parsed: Instruction) -> None:
     """Write bits of MODE."""
     name, first, ones = _register_field(parsed.operands[0])
     if name != "MODE":
-        raise Unsupported("only the MODE register can be written")
+        raise Unsupported("writing to this hardware register is unknown")
     plan.emit(set_mode, plan.scalar(parsed.operands[1]), first, ones)
 
 

@@ -1,0 +1,175 @@
+"""Runs pieces of gfx assembly on the software GPU, many in one code object.
+
+A piece finds each thread's sources in v[2:3], v[4:5] and v[6:7], and leaves its results in v[10:11]
+and v[12:13], which start as OLD. v0 is the thread's number, v1 four times that, and s[4:5] points
+at the buffer, whose rows from SPARE on are free. `<a;b>` is `a` on RDNA and `b` on CDNA.
+"""
+
+import functools
+import re
+import string
+import sys
+import tempfile
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import pytest
+
+from kermes import toolchain
+from kermes_cli import toolkit
+from tests import harness
+
+THREADS = 256
+ROW = 4 * THREADS
+ROWS = 16
+SPARE = 10 * ROW
+OLD = 0xDEADBEEF
+LDS_BYTES, SCRATCH_BYTES = 8192, 64
+REGISTERS = (2, 3, 4, 5, 6, 7, 10, 11, 12, 13)
+
+
+class Machine(NamedTuple):
+    target: str
+    wave_size: int
+    avx512: bool = True
+
+    def __str__(self):
+        return f"{self.target}-wave{self.wave_size}" + "-avx2" * (not self.avx512)
+
+    @property
+    def rdna(self):
+        return self.target.startswith("gfx1")
+
+
+RDNA, CDNA = Machine("gfx1100", 32), Machine("gfx942", 64)
+MACHINES = (RDNA, Machine("gfx1100", 64, avx512=False), CDNA)
+
+_KERNEL = """
+.text
+.globl $name
+.p2align 8
+.type $name,@function
+$name:
+  s_load_dwordx2 s[4:5], s[0:1], 0
+  v_lshlrev_b32 v1, 2, v0
+  s_waitcnt lgkmcnt(0)
+  $loads
+  s_waitcnt vmcnt(0)
+  $body
+  s_mov_$B $EXEC, -1
+  s_waitcnt vmcnt(0) lgkmcnt(0)
+  $stores
+  s_endpgm
+.rodata
+.p2align 6
+.amdhsa_kernel $name
+  .amdhsa_user_sgpr_kernarg_segment_ptr 1
+  .amdhsa_next_free_vgpr 64
+  .amdhsa_next_free_sgpr 48
+  .amdhsa_group_segment_fixed_size $lds
+  .amdhsa_private_segment_fixed_size $scratch
+  .amdhsa_enable_private_segment 1
+  .amdhsa_float_denorm_mode_32 3
+  <.amdhsa_wavefront_size32 $wave32;.amdhsa_accum_offset 32>
+.end_amdhsa_kernel
+"""
+_METADATA = """
+  - {.name: $name, .symbol: $name.kd, .kernarg_segment_size: 8, .kernarg_segment_align: 8,
+     .group_segment_fixed_size: $lds, .private_segment_fixed_size: $scratch, .sgpr_count: 48,
+     .vgpr_count: 64, .wavefront_size: $wave_size, .max_flat_workgroup_size: 1024,
+     .args: [{.offset: 0, .size: 8, .value_kind: global_buffer, .address_space: global}]}
+"""
+
+
+def _source(machine, bodies):
+    wide = machine.wave_size == 64
+    words = {
+        "B": "b64" if wide else "b32",
+        "EXEC": "exec" if wide else "exec_lo",
+        "VCC": "vcc" if wide else "vcc_lo",
+        "MASK": "s[20:21]" if wide else "s20",
+        "SPARE": SPARE,
+        "wave32": int(not wide),
+        "wave_size": machine.wave_size,
+        "lds": LDS_BYTES,
+        "scratch": SCRATCH_BYTES,
+    }
+
+    def filled(text, **more):
+        return string.Template(text).substitute(words, **more)
+
+    def transfers(form, first):
+        rows = list(enumerate(REGISTERS))[first:]
+        return "\n".join(f"v_or_b32 v8, {row * ROW}, v1\n" + form.format(at) for row, at in rows)
+
+    loads = transfers("global_load_dword v{}, v8, s[4:5]", 0)
+    stores = transfers("global_store_dword v8, v{}, s[4:5]", 6)
+    text = "".join(
+        filled(_KERNEL, name=name, body=filled(body), loads=loads, stores=stores)
+        for name, body in bodies.items()
+    )
+    text += ".amdgpu_metadata\n---\namdhsa.version: [1, 2]\namdhsa.kernels:"
+    text += "".join(filled(_METADATA, name=name) for name in bodies) + "...\n.end_amdgpu_metadata\n"
+    return re.sub(r"<([^<>;]*);([^<>]*)>", lambda match: match[1 if machine.rdna else 2], text)
+
+
+def launch(machine, bodies, sources, blocks=1, env=None):
+    """Run pieces by name. Returns the process, and for each the two 64-bit results by thread."""
+    data = np.full((len(bodies), ROWS, THREADS), OLD, np.uint32)
+    for rows, columns in zip(data, sources, strict=True):
+        for number, column in enumerate(columns):
+            rows[2 * number : 2 * number + 2] = np.array(column, np.uint64)[:, None].view("u4").T
+    with tempfile.TemporaryDirectory() as folder:
+        source, module, file = (Path(folder, name) for name in ("code.s", "code.co", "data"))
+        source.write_text(_source(machine, bodies))
+        assembler = toolchain.program("llvm-mc"), "-triple=amdgcn-amd-amdhsa", "-filetype=obj"
+        options = f"-mcpu={machine.target}", f"-mattr=+wavefrontsize{machine.wave_size}"
+        harness.run(*assembler, *options, source, "-o", file, check=True)
+        harness.run(toolchain.program("ld.lld"), "-shared", file, "-o", module, check=True)
+        data.tofile(file)
+        launcher = Path(__file__).with_name("launcher.py")
+        env = {"KERMES_NO_AVX512": "" if machine.avx512 else "1", **(env or {})}
+        arguments = launcher, toolkit.ensure(), module, file, THREADS, blocks, *bodies
+        done = harness.run_on(machine.target, sys.executable, *arguments, env=env)
+        after = np.fromfile(file, np.uint32).reshape(data.shape).astype(np.uint64)
+    return done, (after[:, 6:10:2] | after[:, 7:10:2] << 32).tolist()
+
+
+class Suite:
+    """Cases that run together, once on each machine."""
+
+    def __init__(self):
+        self.cases = []
+
+    def add(self, body, sources, check, only=None):
+        """`check(machine, results, second_results)` asserts. `only` is RDNA or CDNA."""
+        self.cases.append((body, sources, check, only))
+
+    @functools.cache  # noqa: B019 (a suite lives as long as its module)
+    def _results(self, machine):
+        cases = {f"case{n}": case for n, case in enumerate(self.cases) if _runs(case, machine)}
+        bodies = {name: case[0] for name, case in cases.items()}
+        done, results = launch(machine, bodies, [case[1] for case in cases.values()])
+        return done, dict(zip(cases, results, strict=True))
+
+    def as_test(self):
+        """A test function with one parameter set for each case and machine."""
+        parameters = [
+            pytest.param(machine, number, id=f"{machine}-{' '.join(case[0].split())[:70]}")
+            for machine in MACHINES
+            for number, case in enumerate(self.cases)
+            if _runs(case, machine)
+        ]
+
+        @pytest.mark.parametrize("machine, number", parameters)
+        def test(machine, number):
+            done, results = self._results(machine)
+            assert done.returncode == 0, done.stderr
+            self.cases[number][2](machine, *results[f"case{number}"])
+
+        return test
+
+
+def _runs(case, machine):
+    return case[3] is None or case[3].rdna == machine.rdna
