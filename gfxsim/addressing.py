@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from gfxsim.kinds import U16, U32, U64
-from gfxsim.lanes import Lanes, where
+from gfxsim.lanes import Lanes
 from gfxsim.layout import FIELD, LANES, RANGE_HINT, Access, Space, Stop
 from gfxsim.plan import Place, Plan
 from gfxsim.step import Step
@@ -21,59 +21,50 @@ DATA, _VECTOR, _SCALAR, _OFFSET, _FIRST_LANE, _SPACE = range(1, 7)
 
 
 class Located(NamedTuple):
-    """The addresses of a group of lanes.
-
-    On the host they are `base + offsets`, in the lanes that are known to be `inside` their memory.
-    `written` is how the program sees them.
-    """
+    """A group's addresses: `base + offsets` on the host, and `written` in the program."""
 
     base: Lanes
     offsets: Lanes
-    inside: Lanes
     written: Lanes
 
 
-def _fits(offsets: Lanes, size: Lanes | int, limit: Lanes) -> Lanes:
-    room = where(limit < size, 0, limit - size + 1)
-    return offsets < room
-
-
-def in_last_range(step: Step, addresses: Lanes, size: Lanes | int) -> Lanes:
-    """Whether accesses lie in the allocation that this step touched last."""
-    entry = step.get("ranges") + step.argument(RANGE_HINT).astype(U64) * 16
-    return _fits(addresses - step.load(entry, U64), size, step.load(entry + 8, U64))
+def holds(step: Step, form: str, written: Lanes, size: Lanes | int) -> Lanes:
+    """Whether accesses are surely in bounds: if global, in what this step touched last."""
+    if form in ("lds", "scratch"):
+        offsets, limit = written, step.get(f"{form}_size")
+    else:
+        entry = step.get("ranges") + step.argument(RANGE_HINT).astype(U64) * 16
+        offsets, limit = written - step.load(entry, U64), step.load(entry + 8, U64)
+    return offsets < (limit + 1).intrinsic("usub.sat", size)
 
 
 def _vector_part(step: Step, first: Lanes, wide: bool = False) -> Lanes:
     return step.rows(step.operand(_VECTOR) + first * 4, U64 if wide else U32, GROUP)
 
 
-def _locate_flat(step: Step, first: Lanes, size: int) -> Located:
+def _locate_flat(step: Step, first: Lanes) -> Located:
     addresses = _vector_part(step, first, wide=True) + step.argument(_OFFSET)
-    return Located(first.like(0), addresses, in_last_range(step, addresses, size), addresses)
+    return Located(first.like(0), addresses, addresses)
 
 
-def _locate_based(step: Step, first: Lanes, size: int) -> Located:
-    base, offsets = step.scalar(_SCALAR, U64) + step.argument(_OFFSET), _vector_part(step, first)
-    addresses = offsets.astype(U64) + base
-    return Located(first.like(0), addresses, in_last_range(step, addresses, size), addresses)
+def _locate_based(step: Step, first: Lanes) -> Located:
+    base = step.scalar(_SCALAR, U64) + step.argument(_OFFSET)
+    addresses = _vector_part(step, first).astype(U64) + base
+    return Located(first.like(0), addresses, addresses)
 
 
-def _locate_lds(step: Step, first: Lanes, size: int) -> Located:
+def _locate_lds(step: Step, first: Lanes) -> Located:
     offsets = _vector_part(step, first) + step.argument(_OFFSET)
-    return Located(step.get("lds"), offsets, _fits(offsets, size, step.get("lds_size")), offsets)
+    return Located(step.get("lds"), offsets, offsets)
 
 
-def _locate_scratch(step: Step, first: Lanes, size: int) -> Located:
+def _locate_scratch(step: Step, first: Lanes) -> Located:
     offsets = _vector_part(step, first) + (step.scalar(_SCALAR) + step.argument(_OFFSET))
     lanes = step.lane_numbers(count=GROUP) + (first + step.argument(_FIRST_LANE))
-    inside = _fits(offsets, size, step.get("scratch_size"))
-    return Located(
-        step.get("scratch"), lanes * step.get("scratch_stride") + offsets, inside, offsets
-    )
+    return Located(step.get("scratch"), lanes * step.get("scratch_stride") + offsets, offsets)
 
 
-FORMS: dict[str, Callable[[Step, Lanes, int], Located]] = {
+FORMS: dict[str, Callable[[Step, Lanes], Located]] = {
     "flat": _locate_flat,
     "based": _locate_based,
     "lds": _locate_lds,
@@ -82,21 +73,23 @@ FORMS: dict[str, Callable[[Step, Lanes, int], Located]] = {
 
 
 class Group(NamedTuple):
-    """The lanes from `first` on. `done` goes on to the next group."""
+    """The lanes from `first` on."""
 
     first: Lanes
     active: Lanes
     located: Located
-    done: Callable[[], None]
+    inside: Lanes
 
 
 @contextlib.contextmanager
 def each_group(step: Step, form: str, size: int) -> Iterator[Group]:
     """Loop over the groups that have an active lane."""
     active = step.skip_if_idle()
-    with step.each_bit(active.view(U16).ne(0).ballot().astype(U32)) as (number, done):
+    with step.each_bit(active.view(U16).ne(0).ballot().astype(U32)) as number:
         first = number * GROUP
-        yield Group(first, (active >> first).astype(U16), FORMS[form](step, first, size), done)
+        located = FORMS[form](step, first)
+        inside = holds(step, form, located.written, size)
+        yield Group(first, (active >> first).astype(U16), located, inside)
 
 
 def host_addresses(step: Step, group: Group, size: int, access: Access) -> Lanes:
@@ -105,7 +98,7 @@ def host_addresses(step: Step, group: Group, size: int, access: Access) -> Lanes
     table = step.wave + FIELD["addresses"] + group.first * 8
     addresses = located.offsets.astype(U64) + located.base
     step.store(table, addresses)
-    known = located.inside
+    known = group.inside
     if access == Access.ATOMIC:
         known &= (addresses & (size - 1)).eq(0)
     with step.when((~known.ballot() & group.active).ne(0), likely=False):

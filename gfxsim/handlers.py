@@ -55,9 +55,10 @@ def library(cpu: str) -> Path:
         jobs = [pool.submit(_compile, _family_ir(family), cpu) for family in families]
         objects = [job.result() for job in jobs]
 
+    options = ["-shared", "-Bsymbolic", "-z", "defs", "-z", "noexecstack"]
+
     def link(output: Path) -> None:
-        options = ["-shared", "-z", "defs", "-z", "noexecstack"]
         native.run([toolchain.program("ld.lld"), *options, *objects, "-o", output])
 
-    key = cache.digest(*(path.name for path in objects))
+    key = cache.digest(*options, *(path.name for path in objects))
     return cache.made_once(cache.cache_folder() / "objects" / f"handlers-{key}.so", link)

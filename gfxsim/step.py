@@ -51,10 +51,13 @@ class Step:
 
     def __init__(self, module: Any, name: str) -> None:
         self.module = module
-        function = ir.Function(module, _HANDLER_TYPE, name)
+        function = self._handler_named(name)
         function.attributes.add("nounwind")
         self.ir = ir.IRBuilder(function.append_basic_block())
         self.wave, self.address = (Lanes(self, value, U64) for value in function.args)
+
+    def _handler_named(self, name: str) -> Any:
+        return self.module.globals.get(name) or ir.Function(self.module, _HANDLER_TYPE, name)
 
     # Values
 
@@ -112,6 +115,9 @@ class Step:
 
     def store(self, address: Lanes, value: Lanes) -> None:
         self.ir.store(value.value, self.pointer(address), align=1)
+
+    def prefetch(self, address: Lanes) -> None:
+        self._assembly("prefetcht0 ($0)", "r", address.value)
 
     def whole(self) -> None:
         """Keep the load or store just emitted from being split into smaller ones."""
@@ -255,19 +261,17 @@ class Step:
         return self.ir.if_then(condition.value, likely)
 
     @contextlib.contextmanager
-    def each_bit(self, bits: Lanes) -> Iterator[tuple[Lanes, Callable[[], None]]]:
-        """Loop over the ones of a scalar that is not 0. Yields the position, and `continue`."""
+    def each_bit(self, bits: Lanes) -> Iterator[Lanes]:
+        """Loop over the ones of a scalar that is not 0. Yields each one's position."""
         before = self.ir.block
-        body, latch, after = (self.ir.append_basic_block() for _ in range(3))
+        body, after = (self.ir.append_basic_block() for _ in range(2))
         self.ir.branch(body)
         self.ir.position_at_end(body)
         left = Lanes(self, self.ir.phi(bits.value.type), bits.kind)
-        yield left.intrinsic("cttz", flag=True).astype(U64), lambda: self.ir.branch(latch)
-        self.ir.branch(latch)
-        self.ir.position_at_end(latch)
+        yield left.intrinsic("cttz", flag=True).astype(U64)
         rest = left & (left - 1)
         left.value.add_incoming(bits.value, before)
-        left.value.add_incoming(rest.value, latch)
+        left.value.add_incoming(rest.value, self.ir.block)
         self.ir.cbranch(rest.ne(0).value, body, after)
         self.ir.position_at_end(after)
 
@@ -283,6 +287,11 @@ class Step:
         following = self.address + distance
         function = self._function(self.load(following, U64), _HANDLER_TYPE)
         self.ir.ret(self.ir.call(function, [self.wave.value, following.value], tail="musttail"))
+
+    def hand_over(self, name: str) -> None:
+        """Have another handler of this family run the step."""
+        arguments = [self.wave.value, self.address.value]
+        self.ir.ret(self.ir.call(self._handler_named(name), arguments, tail="musttail"))
 
     def stop(self, why: Stop, distance: Number = 0) -> None:
         """Go back to the scheduler, standing at this step or so many bytes from it."""

@@ -37,7 +37,7 @@ def _apply(update: _Update, kind: Kind, operands: int, step: Step) -> None:
     if kind.floating:
         step.use_float_mode(kind)
     step.set("polled", 1)
-    with step.each_bit(active) as (lane, _):
+    with step.each_bit(active) as lane:
         address = step.load(step.wave + FIELD["addresses"] + lane * 8, U64)
         values = [step.rows(step.register(2 + n) + lane * 4, whole, 1) for n in range(operands)]
 

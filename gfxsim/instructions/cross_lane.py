@@ -116,7 +116,7 @@ add_operation(Operation("addressed_lane", (U32,), (U32, U32, U32, U32), _address
 @handler
 def send_to_lanes(step: Step) -> None:
     """Arguments: active lanes, the receiving register, values, the lanes that they go to."""
-    with step.each_bit(step.skip_if_idle()) as (lane, _):
+    with step.each_bit(step.skip_if_idle()) as lane:
         receiver = step.load(step.register(3) + lane * 4, U32)
         step.store(
             step.register(1) + lane_offset(receiver), step.load(step.register(2) + lane * 4, U32)

@@ -1,18 +1,20 @@
 """Loads and stores of global memory, LDS and scratch, and the fences between them."""
 
 import functools
+from typing import NamedTuple
 
 from gfxsim import addressing
-from gfxsim.addressing import DATA, GROUP, Group, address_of
+from gfxsim.addressing import DATA, GROUP, address_of
 from gfxsim.kinds import I8, I16, U8, U16, U32, U64, Kind
-from gfxsim.lanes import Lanes
-from gfxsim.layout import ROW, Access, Space
+from gfxsim.lanes import Lanes, where
+from gfxsim.layout import LANES, ROW, Access, Space
 from gfxsim.plan import Plan, declare, instruction, moved
 from gfxsim.step import HIGH_HALF, Step, add_handler, handler, split_rows
 from gfxsim.syntax import Instruction, Operand
 from kermes.status import EXACT
 
 _FAMILIES = ("flat", "global", "scratch")
+_PREFETCH_DISTANCE = 1024
 
 
 def _joined(rows: list[Lanes]) -> Lanes:
@@ -27,44 +29,76 @@ def _joined(rows: list[Lanes]) -> Lanes:
     return first.pick(order, second)
 
 
-def _transfer(access: Access, form: str, element: Kind, count: int, step: Step) -> None:
-    """Move `count` elements in each lane, one for each register."""
-    size = count * element.bits // 8
-    with addressing.each_group(step, form, size) as group:
-        registers = [step.register(DATA) + group.first * 4 + row * ROW for row in range(count)]
-        if form != "scratch":  # where each lane has memory of its own
-            with step.when((group.located.inside.ballot() & group.active).eq(-1), likely=True):
-                _transfer_regular(step, access, element, group, registers)
-        table = addressing.host_addresses(step, group, size, access)
-        with step.each_bit(group.active) as (lane, _):
+class _Transfer(NamedTuple):
+    """In each lane, `registers` elements are moved, one for each register."""
+
+    access: Access
+    form: str
+    element: Kind
+    registers: int
+
+    @property
+    def size(self) -> int:
+        return self.registers * self.element.bits // 8
+
+    def data(self, step: Step, first: Lanes) -> list[Lanes]:
+        """The address of a lane in each register."""
+        return [step.register(DATA) + first * 4 + row * ROW for row in range(self.registers)]
+
+
+def _transfer_any(transfer: _Transfer, step: Step) -> None:
+    access, form, element, _ = transfer
+    with addressing.each_group(step, form, transfer.size) as group:
+        registers = transfer.data(step, group.first)
+        table = addressing.host_addresses(step, group, transfer.size, access)
+        with step.each_bit(group.active) as lane:
             words = [register + lane * 4 for register in registers]
             _transfer_lane(step, access, element, step.load(table + lane * 8, U64), words)
 
 
-def _transfer_regular(
-    step: Step, access: Access, element: Kind, group: Group, registers: list[Lanes]
-) -> None:
-    """Finish a full group at once if its lanes are at consecutive addresses, or all load one."""
-    count, offsets = len(registers), group.located.offsets
-    lowest = offsets.pick([0])
-    start = group.located.base + lowest
-    consecutive = step.lane_numbers(offsets.kind, GROUP) * (count * element.bits // 8)
-    with step.when((offsets - lowest).eq(consecutive).all()):
-        if access == Access.LOAD:
-            rows = split_rows(step.load(start, element, GROUP * count), count)
-            for register, row in zip(registers, rows, strict=True):
-                step.store(register, row.astype(U32))
-        else:
+def _transfer_regular(transfer: _Transfer, otherwise: str, step: Step) -> None:
+    """The fast path: all lanes are active, and each group is consecutive or loads one address."""
+
+    def require(condition: Lanes) -> None:
+        with step.when(~condition, likely=False):
+            step.hand_over(otherwise)
+
+    require(step.active().eq(-1))
+    groups = []
+    for first in (step.constant(lane, U64) for lane in range(0, LANES, GROUP)):
+        base, offsets, _ = addressing.FORMS[transfer.form](step, first)
+        lowest = offsets.pick([0])
+        distances = step.lane_numbers(offsets.kind, GROUP) * transfer.size
+        consecutive = regular = (offsets - lowest).eq(distances).all()
+        if transfer.access == Access.LOAD:
+            regular |= offsets.eq(lowest).all()
+        span = where(consecutive, lowest.like(GROUP * transfer.size), transfer.size)
+        require(regular & addressing.holds(step, transfer.form, lowest, span))
+        groups.append((base + lowest, consecutive, transfer.data(step, first)))
+
+    _, form, element, count = transfer
+    for start, consecutive, registers in groups:
+        if form != "lds":  # a later wave usually goes on from here
+            step.prefetch(start + _PREFETCH_DISTANCE)
+        if transfer.access == Access.STORE:
             rows = [step.load(register, U32, GROUP) for register in registers]
             step.store(start, _joined(rows).astype(element))
-        group.done()
-    if access == Access.LOAD:
-        with step.when(offsets.eq(lowest).all()):
-            values = step.load(start, element, count)
-            step.whole()
-            for register, value in zip(registers, split_rows(values, count), strict=True):
-                step.store(register, value.astype(U32).spread(GROUP))
-            group.done()
+            continue
+        with step.ir.if_else(consecutive.value) as branches:
+            for branch, lanes in zip(branches, (GROUP, 1), strict=True):
+                with branch:
+                    values = step.load(start, element, lanes * count)
+                    step.whole()
+                    for register, row in zip(registers, split_rows(values, count), strict=True):
+                        step.store(register, row.astype(U32).spread(GROUP))
+
+
+def _add_handlers(name: str, transfer: _Transfer) -> None:
+    family = f"{__name__}.{transfer.form}"
+    if transfer.form != "scratch":  # where each lane has memory of its own
+        add_handler(name, family, functools.partial(_transfer_regular, transfer, f"{name}_any"))
+        name += "_any"
+    add_handler(name, family, functools.partial(_transfer_any, transfer))
 
 
 def _transfer_lane(
@@ -129,8 +163,7 @@ def _declare_transfer(access: Access, name: str, older: str, element: Kind, coun
     verb, older_verb = ("load", "read") if access == Access.LOAD else ("store", "write")
     action = f"{verb}_{name}"
     for form in addressing.FORMS:
-        emit = functools.partial(_transfer, access, form, element, count)
-        add_handler(f"{action}_{form}", f"{__name__}.{form}", emit)
+        _add_handlers(f"{action}_{form}", _Transfer(access, form, element, count))
 
     halves = {"": ""}
     if element.bits < 32 and name != "i16":
@@ -189,7 +222,7 @@ for _verb, _older in (("load", "read"), ("store", "write")):
 def _load_scalars(count: int, step: Step) -> None:
     """Arguments: destination, base, offset in a register, fixed offset."""
     address = (step.scalar(1, U64) + step.scalar(2) + step.argument(3)) & ~3
-    with step.when(addressing.in_last_range(step, address, 4 * count), likely=True):
+    with step.when(addressing.holds(step, "flat", address, 4 * count), likely=True):
         step.store(step.register(0), step.load(address, U32, count))
         step.go_on()
     step.set("addresses", address)
