@@ -4,39 +4,50 @@
 #include "math_standard.h"
 
 #define __KERMES_EXTRA(name, ocml) __KERMES_BOTH(__KERMES_OCML1, name, ocml)
-__KERMES_EXTRA(cospi, cospi)
 __KERMES_EXTRA(cyl_bessel_i0, i0)
-__KERMES_EXTRA(cyl_bessel_i1, i1)
 __KERMES_EXTRA(erfcinv, erfcinv)
-__KERMES_EXTRA(erfcx, erfcx)
-__KERMES_EXTRA(erfinv, erfinv)
 __KERMES_EXTRA(j0, j0)
 __KERMES_EXTRA(j1, j1)
 __KERMES_EXTRA(normcdf, ncdf)
 __KERMES_EXTRA(normcdfinv, ncdfinv)
 __KERMES_EXTRA(rcbrt, rcbrt)
 __KERMES_EXTRA(rsqrt, rsqrt)
-__KERMES_EXTRA(sinpi, sinpi)
 __KERMES_EXTRA(y0, y0)
 __KERMES_EXTRA(y1, y1)
 __KERMES_SWITCHED(exp10)
 __KERMES_BOTH(__KERMES_OCML2, rhypot, rhypot)
 
-#define __KERMES_SINCOS(T, f, bits, name)                               \
-  extern "C" __device__ T __ocml_##name##_##bits(T, __KERMES_STACK(T)); \
-  __KERMES_INTRINSIC void name##f(T x, T* sine, T* cosine) {            \
-    T second;                                                           \
-    *sine = __ocml_##name##_##bits(x, (__KERMES_STACK(T)) & second);    \
-    *cosine = second;                                                   \
+// ocml gives some zeros another sign than IEEE 754 does, and its i1 fails for negative x.
+__KERMES_BOTH(__KERMES_MENDED1, cospi, cospi, ocml(x) + 0)
+__KERMES_BOTH(__KERMES_MENDED1, sinpi, sinpi, x == trunc(x) ? x * 0 : ocml(x))
+__KERMES_BOTH(__KERMES_MENDED1, cyl_bessel_i1, i1, copysign(ocml(fabs(x)), x))
+
+// ocml's erfinv for float, and its erfcx for large doubles, miss CUDA's error bounds.
+__KERMES_OCML1(double, , f64, erfinv, erfinv)
+__KERMES_INTRINSIC float erfinvf(float x) { return erfinv(double{x}); }
+
+__KERMES_INTRINSIC double __kermes_erfcx_asymptote(double x) {
+  double step = -0.5 / (x * x), series = 1;
+  for (int odd = 15; odd > 0; odd -= 2) series = fma(series * odd, step, 1.0);
+  return 0.56418958354775628695 * series / x;  // the constant is 1 / sqrt(pi)
+}
+__KERMES_OCML1(float, f, f32, erfcx, erfcx)
+__KERMES_MENDED1(double, , f64, erfcx, erfcx, x > 26 ? __kermes_erfcx_asymptote(x) : ocml(x))
+
+#define __KERMES_SINCOS(T, f, bits)                                   \
+  extern "C" __device__ T __ocml_sincos_##bits(T, __KERMES_STACK(T)); \
+  __KERMES_INTRINSIC void sincos##f(T x, T* sine, T* cosine) {        \
+    T second;                                                         \
+    *sine = __ocml_sincos_##bits(x, (__KERMES_STACK(T)) & second);    \
+    *cosine = second;                                                 \
   }
-__KERMES_BOTH(__KERMES_SINCOS, sincospi)
-__KERMES_SINCOS(double, , f64, sincos)
+__KERMES_SINCOS(double, , f64)
 
 #ifdef __USE_FAST_MATH__
 __KERMES_INTRINSIC void sincosf(float x, float* sine, float* cosine) { __sincosf(x, sine, cosine); }
 __KERMES_INTRINSIC float fdividef(float x, float y) { return __fdividef(x, y); }
 #else
-__KERMES_SINCOS(float, f, f32, sincos)
+__KERMES_SINCOS(float, f, f32)
 __KERMES_INTRINSIC float fdividef(float x, float y) { return x / y; }
 #endif
 __KERMES_INTRINSIC double fdivide(double x, double y) { return x / y; }

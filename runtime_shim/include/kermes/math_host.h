@@ -75,12 +75,13 @@ static inline float rsqrtf(float x) { return 1 / sqrt(double{x}); }
 static inline double rsqrt(double x) { return 1 / sqrtl(x); }
 #endif
 
-#define __KERMES_HOST_SINCOSPI(T, f, ...)                   \
-  static inline void sincospi##f(T x, T* sine, T* cosine) { \
-    *sine = sinpi##f(x);                                    \
-    *cosine = cospi##f(x);                                  \
+// The rest serves both sides.
+#define __KERMES_SINCOSPI(T, f, ...)                                      \
+  __KERMES_INTRINSIC __host__ void sincospi##f(T x, T* sine, T* cosine) { \
+    *sine = sinpi##f(x);                                                  \
+    *cosine = cospi##f(x);                                                \
   }
-__KERMES_BOTH(__KERMES_HOST_SINCOSPI, )
+__KERMES_BOTH(__KERMES_SINCOSPI, )
 
 #define __KERMES_FOR_FLOAT(name) \
   __KERMES_INTRINSIC __host__ float name(float x) { return name##f(x); }

@@ -5,8 +5,12 @@
 
 #if defined(__USE_FAST_MATH__) || (defined(__CUDA_FTZ) && __CUDA_FTZ)
 #define __KERMES_FTZ ".ftz"
+// AMD's GPUs flush subnormals for a whole kernel or not at all.
+#define __KERMES_KEEPS_SUBNORMALS \
+  __attribute__((unavailable("kermes cannot keep subnormals under -ftz=true")))
 #else
 #define __KERMES_FTZ ""
+#define __KERMES_KEEPS_SUBNORMALS
 #endif
 #define __KERMES_F32 __KERMES_FTZ ".f32"
 
@@ -43,7 +47,7 @@ __KERMES_ROUNDED(__KERMES_PTX2, __fdiv, "div", __KERMES_F32, float, "f")
 __KERMES_ROUNDED(__KERMES_PTX1, __frcp, "rcp", __KERMES_F32, float, "f")
 __KERMES_ROUNDED(__KERMES_PTX1, __fsqrt, "sqrt", __KERMES_F32, float, "f")
 __KERMES_ROUNDED(__KERMES_PTX3, __fmaf, "fma", __KERMES_F32, float, "f")
-__KERMES_ROUNDED(__KERMES_PTX3, __fmaf_ieee, "fma", ".f32", float, "f")
+__KERMES_ROUNDED(__KERMES_KEEPS_SUBNORMALS __KERMES_PTX3, __fmaf_ieee, "fma", ".f32", float, "f")
 
 __KERMES_ROUNDED(__KERMES_PTX2, __dadd, "add", ".f64", double, "d")
 __KERMES_ROUNDED(__KERMES_PTX2, __dsub, "sub", ".f64", double, "d")
@@ -63,6 +67,7 @@ __KERMES_PTX2(__fdividef, "div.approx" __KERMES_F32, float, "f")
 
 #undef __KERMES_FTZ
 #undef __KERMES_F32
+#undef __KERMES_KEEPS_SUBNORMALS
 #undef __KERMES_PTX1
 #undef __KERMES_PTX2
 #undef __KERMES_PTX3

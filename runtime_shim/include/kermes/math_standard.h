@@ -14,6 +14,13 @@
 #define __KERMES_OCML1(T, f, bits, name, ocml)       \
   extern "C" __device__ T __ocml_##ocml##_##bits(T); \
   __KERMES_INTRINSIC T name##f(T x) { return __ocml_##ocml##_##bits(x); }
+// Where ocml falls short of CUDA, `mended` gives the result from x and ocml's function `ocml`.
+#define __KERMES_MENDED1(T, f, bits, name, theirs, mended) \
+  extern "C" __device__ T __ocml_##theirs##_##bits(T);     \
+  __KERMES_INTRINSIC T name##f(T x) {                      \
+    constexpr auto ocml = __ocml_##theirs##_##bits;        \
+    return mended;                                         \
+  }
 #define __KERMES_OCML2(T, f, bits, name, ocml)          \
   extern "C" __device__ T __ocml_##ocml##_##bits(T, T); \
   __KERMES_INTRINSIC T name##f(T x, T y) { return __ocml_##ocml##_##bits(x, y); }
@@ -96,18 +103,26 @@ __KERMES_ACCURATE1(cosh)
 __KERMES_ACCURATE1(erf)
 __KERMES_ACCURATE1(erfc)
 __KERMES_ACCURATE1(exp2)
-__KERMES_ACCURATE1(expm1)
 __KERMES_ACCURATE1(lgamma)
-__KERMES_ACCURATE1(log1p)
 __KERMES_ACCURATE1(logb)
 __KERMES_ACCURATE1(sinh)
-__KERMES_ACCURATE1(tgamma)
 __KERMES_ACCURATE2(atan2)
 __KERMES_ACCURATE2(fdim)
 __KERMES_ACCURATE2(fmod)
 __KERMES_ACCURATE2(hypot)
 __KERMES_ACCURATE2(nextafter)
 __KERMES_ACCURATE2(remainder)
+
+// ocml loses the sign of some zeros.
+#define __KERMES_MENDED(name, mended) \
+  __KERMES_BOTH(__KERMES_MENDED1, name, name, mended) __KERMES_OVERLOADS1(name)
+__KERMES_MENDED(expm1, x == 0 ? x : ocml(x))
+__KERMES_MENDED(log1p, x == 0 ? x : ocml(x))
+
+// ocml's tgamma for float underflows too early.
+__KERMES_OCML1(double, , f64, tgamma, tgamma)
+__KERMES_INTRINSIC float tgammaf(float x) { return tgamma(double{x}); }
+__KERMES_OVERLOADS1(tgamma)
 
 #define __KERMES_ACCURATE_OR_FAST(name) __KERMES_SWITCHED(name) __KERMES_OVERLOADS1(name)
 __KERMES_ACCURATE_OR_FAST(cos)
