@@ -30,7 +30,15 @@ int launch_inside_arguments(int* total) {
   return 1;
 }
 
+// Kernels are registered before the file's own globals are constructed.
+const int launched_before_main = [] {
+  Buffer<int> total(std::vector<int>{0});
+  add<<<1, 2>>>(total.get(), 3);
+  return total.read()[0];
+}();
+
 void ways_to_launch() {
+  EXPECT_EQ(launched_before_main, 6);
   Buffer<int> total(std::vector<int>{0});
   int *address = total.get(), value = 1000;
   add<<<2, 5>>>(address, launch_inside_arguments(address));
