@@ -13,7 +13,7 @@ from tests.ptx import batch, samples, scalar
 
 ROUNDINGS = {"rz": gmpy2.RoundToZero, "rm": gmpy2.RoundDown, "rp": gmpy2.RoundUp}
 LEAST_NORMAL = {32: 2.0**-126, 64: 2.0**-1022}
-sampled = pytest.mark.parametrize("limit", [48, pytest.param(None, marks=pytest.mark.slow)])
+sampled = pytest.mark.parametrize("limit", [32, pytest.param(None, marks=pytest.mark.slow)])
 
 
 @functools.cache

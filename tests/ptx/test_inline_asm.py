@@ -100,3 +100,21 @@ def test_a_trap_fails_the_launch(instruction, build):
         }}
     """)
     harness.assert_passes(program)
+
+
+def test_an_old_program_may_define_what_its_architecture_lacks(build):
+    text = """
+        #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 600
+        __device__ double atomicAdd(double* address, double value) { return *address -= value; }
+        #endif
+        __device__ double total;
+        __global__ void kernel() {
+          atomicAdd(&total, __ldcg(&total) + 2);
+          printf(total == -2 ? "PASS\\n" : "the built-in function ran\\n");
+        }
+        int main() {
+          kernel<<<1, 1>>>();
+          return cudaDeviceSynchronize();
+        }
+    """
+    harness.assert_passes(build(text, "-std=c++11", "-arch=sm_52"))

@@ -68,8 +68,31 @@ __global__ void votes() {
   DEVICE_EXPECT(!__syncthreads_or(0));
 }
 
+// The last warp stays out of the first two barriers.
+__global__ void counted_barriers() {
+  __shared__ int slots[96];
+  int t = threadIdx.x;
+  slots[t] = t;
+  if (t < 64) {
+    __barrier_sync_count(1, 64);
+    DEVICE_EXPECT(slots[63 - t] == 63 - t);
+    unsigned count;
+    asm volatile("{ .reg .pred p; setp.gt.s32 p, %1, 9; bar.red.popc.u32 %0, 2, 64, p; }"
+                 : "=r"(count)
+                 : "r"(t));
+    DEVICE_EXPECT(count == 54);
+    asm volatile("bar.arrive 3, 96;" ::: "memory");
+  } else {
+    __barrier_sync_count(3, 96);
+    DEVICE_EXPECT(slots[t - 64] == t - 64);
+  }
+  __barrier_sync(4);
+  DEVICE_EXPECT(slots[95 - t] == 95 - t);
+}
+
 int main() {
   for (int width : {2, 16, 32}) shuffles<<<1, 96>>>(width);
   votes<<<2, 96>>>();
+  counted_barriers<<<2, 96>>>();
   return device_verdict();
 }

@@ -6,7 +6,7 @@ constexpr unsigned THREADS = 112, BLOCKS = 3, STAYING = 96;
 #define READ(name, target) asm volatile("mov.u32 %0, %%" name ";" : "=r"(target))
 
 struct Seen {
-  unsigned lane, below, up_to, own, from, above, y, width, block, blocks, dynamic;
+  unsigned lane, below, up_to, own, from, above, y, width, block, blocks, dynamic, total;
   unsigned short narrow_x;
   bool ids_in_range, clocks_advance;
   unsigned neighbour, count, all, any, finished;
@@ -27,6 +27,7 @@ __global__ void look(Seen* everyone) {
   READ("ctaid.y", seen.block);
   READ("nctaid.y", seen.blocks);
   READ("dynamic_smem_size", seen.dynamic);
+  READ("total_smem_size", seen.total);
   asm("mov.u16 %0, %%tid.x;" : "=h"(seen.narrow_x));
 
   unsigned sm, sms, warp, warps;
@@ -44,7 +45,12 @@ __global__ void look(Seen* everyone) {
   seen.neighbour = exchange[THREADS - 1 - t];
   asm volatile("mov.u64 %0, %%clock64; mov.u64 %1, %%globaltimer;"
                : "=l"(clock[1]), "=l"(timer[1]));
-  seen.clocks_advance = clock[1] >= clock[0] && timer[1] >= timer[0];
+  unsigned clock_lo, timer_lo;
+  READ("clock", clock_lo);
+  READ("globaltimer_lo", timer_lo);
+  seen.clocks_advance = clock[1] >= clock[0] && timer[1] >= timer[0] &&
+                        int(clock_lo - unsigned(clock[1])) >= 0 &&
+                        int(timer_lo - unsigned(timer[1])) >= 0;
 
   asm volatile(
       "{ .reg .pred p, q; setp.lt.u32 p, %3, 50;"
@@ -73,6 +79,7 @@ int main() {
     EXPECT(seen.narrow_x == t % 14 && seen.y == t / 14 && seen.width == 14);
     EXPECT(seen.block == i / THREADS && seen.blocks == BLOCKS);
     EXPECT_EQ(seen.dynamic, 256);
+    EXPECT(seen.total >= 256 + THREADS * sizeof(unsigned));
     EXPECT(seen.ids_in_range);
     EXPECT(seen.clocks_advance);
     EXPECT_EQ(seen.neighbour, other * other);
