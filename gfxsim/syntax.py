@@ -138,6 +138,8 @@ def parse_operand(text: str) -> Operand:
 
 def parse(text: str) -> Instruction:
     """One instruction. Commas join its operands, and spaces its modifiers."""
+    if "/*" in text:  # the disassembler's remark on a register that the encoding forbids
+        raise Unsupported("an operand is unknown in this place")
     name, *tokens = _TOKEN.findall(text)
     match = _MNEMONIC.fullmatch(name)
     assert match

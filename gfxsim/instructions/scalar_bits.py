@@ -40,16 +40,24 @@ def _declare_logic(names: list[str], combine: Callable[[Lanes, Lanes], Lanes]) -
         """Keep EXEC, and combine the source with it. SCC shows that a lane is active."""
         return active, combine(a, active)
 
+    def write_exec(a: Lanes, active: Lanes) -> tuple[Lanes, Lanes]:
+        """Combine the source with EXEC, and copy the result. SCC shows that a lane is active."""
+        return combine(a, active), combine(a, active)
+
     if "not0" not in names[0]:
         scalar_op(spelled(""), over=WORDS, dst=(T, SCC), src=(T, T), status=EXACT)(logic)
-    scalar_op(
-        spelled("_saveexec"),
-        over=WORDS,
-        dst=(T, T, SCC),
-        src=(T, T),
-        status=EXACT,
-        arrange=lambda kept, a: (kept, EXEC, a, EXEC),
-    )(save_exec)
+    forms = {"_saveexec": save_exec}
+    if names[0].startswith("and_not"):
+        forms["_wrexec"] = write_exec
+    for form, emitter in forms.items():
+        scalar_op(
+            spelled(form),
+            over=WORDS,
+            dst=(T, T, SCC),
+            src=(T, T),
+            status=EXACT,
+            arrange=lambda result, a: (result, EXEC, a, EXEC),
+        )(emitter)
 
 
 for _names, _combine in _LOGIC.items():

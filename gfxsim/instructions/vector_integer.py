@@ -1,5 +1,7 @@
 """Vector integer arithmetic."""
 
+from collections.abc import Callable
+
 from gfxsim.kinds import I16, I32, I64, MASK, U16, U32, U64, T, integer
 from gfxsim.lanes import Lanes, greater, lesser, where
 from gfxsim.vector import variant, vector_op
@@ -8,36 +10,24 @@ from kermes.status import EXACT
 INTEGERS = (U16, I16, U32, I32)
 
 
-@vector_op(
-    "v_add_nc_i16 v_add_i16",
-    dst=I16,
-    src=(I16, I16),
-    status=EXACT,
-    saturates=True,
-    keeps_high_half=True,
-)
-@vector_op(
-    "v_add_nc_{t} v_add_{t}", over=(U16, U32, I32), dst=T, src=(T, T), status=EXACT, saturates=True
-)
-def v_add(a: Lanes, b: Lanes) -> Lanes:
-    """Add."""
-    return a + b
+def _declare_sum(name: str, combine: Callable[[Lanes, Lanes], Lanes]) -> None:
+    def v_sum(a: Lanes, b: Lanes) -> Lanes:
+        """Add or subtract, with no carry."""
+        return combine(a, b)
+
+    for kind in INTEGERS:
+        vector_op(
+            f"v_{name}_nc_{kind} v_{name}_{kind}",
+            dst=kind,
+            src=(kind, kind),
+            status=EXACT,
+            saturates=True,
+            keeps_high_half=kind == I16,
+        )(v_sum)
 
 
-@vector_op(
-    "v_sub_nc_i16 v_sub_i16",
-    dst=I16,
-    src=(I16, I16),
-    status=EXACT,
-    saturates=True,
-    keeps_high_half=True,
-)
-@vector_op(
-    "v_sub_nc_{t} v_sub_{t}", over=(U16, U32, I32), dst=T, src=(T, T), status=EXACT, saturates=True
-)
-def v_sub(a: Lanes, b: Lanes) -> Lanes:
-    """Subtract."""
-    return a - b
+_declare_sum("add", Lanes.__add__)
+_declare_sum("sub", Lanes.__sub__)
 
 
 @vector_op("v_add_co_u32", dst=(U32, MASK), src=(U32, U32), status=EXACT)

@@ -30,8 +30,14 @@ bool same(T got, T wanted) {
 template <typename T>
 int mismatches() {
   using Limits = std::numeric_limits<T>;
-  const T edges[] = {0, 1, -3, Limits::min(), Limits::max(), Limits::denorm_min(),
-                     Limits::infinity(), Limits::quiet_NaN()};
+  const T edges[] = {0,
+                     1,
+                     -3,
+                     Limits::min(),
+                     Limits::max(),
+                     Limits::denorm_min(),
+                     Limits::infinity(),
+                     Limits::quiet_NaN()};
   std::mt19937_64 random(sizeof(T));
   auto any = [&] {
     uint64_t bits = random();

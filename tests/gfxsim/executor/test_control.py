@@ -67,6 +67,18 @@ FAR_AWAY = """
     s_setpc_b64 s[10:11]
     2:"""
 by_thread(FAR_AWAY, lambda n: ((((OLD ^ n) << 1) ^ n) << 1) % 2**32)
+by_thread(
+    "v_cmp_lt_u32 $VCC, 9, v0\ns_andn1_wrexec_$B $MASK, $VCC\nv_cndmask_b32 v10, 1, 2, $MASK",
+    lambda n: OLD if n > 9 else 2,
+)
+by_thread(
+    """s_mov_b32 m0, 2
+    s_movreld_b64 s[8:9], 7
+    s_mov_b32 m0, 1
+    s_movrels_b32 s8, s9
+    v_mov_b32 v10, s8""",
+    lambda n: 7,
+)
 by_thread("s_getreg_b32 s8, hwreg(HW_REG_MODE, 4, 6)\nv_mov_b32 v10, s8", lambda n: 63)
 
 test_control_instruction = suite.as_test()
