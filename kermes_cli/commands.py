@@ -8,8 +8,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from kermes import VERSION
-from kermes.targets import target_named
-from kermes_cli import doctor, inspection, toolkit
+from kermes_cli import doctor, environment, inspection, toolkit
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -59,21 +58,5 @@ def _set_up(prefix: str | None) -> None:
 
 
 def _print_environment(arch: str | None) -> None:
-    targets = [target_named(name).name for name in arch.split(",")] if arch else []
-    folder = toolkit.ensure()
-    roots = ("CUDA_HOME", "CUDA_PATH", "CUDA_ROOT", "CUDAToolkit_ROOT", "CUDA_BIN_PATH")
-    settings = {
-        **dict.fromkeys(roots, str(folder)),
-        **dict.fromkeys(("CUDACXX", "CUDA_NVCC_EXECUTABLE"), str(folder / "bin" / "nvcc")),
-        **({"KERMES_ARCH": ",".join(targets)} if targets else {}),
-    }
-    searched = {"PATH": "bin", "LD_LIBRARY_PATH": "lib64", "LIBRARY_PATH": "lib64"}
-    for name, child in searched.items():
-        others = [
-            entry
-            for entry in os.environ.get(name, "").split(":")
-            if entry and Path(entry).parent.parent != folder.parent  # an earlier `kermes env`
-        ]
-        settings[name] = ":".join([str(folder / child), *others])
-    for name, value in settings.items():
+    for name, value in environment.settings(arch.split(",") if arch else []).items():
         print(f"export {name}={shlex.quote(value)}")

@@ -6,13 +6,14 @@ from kermes import toolchain
 from kermes.llvm.api import c
 from kermes.llvm.builder import Builder
 from kermes.llvm.module import Module
-from nvcc_compat.ir import arithmetic, builtins
+from nvcc_compat.ir import arithmetic, builtins, libm
 from nvcc_compat.job import Job
 
 
 def write(job: Job, module: Module) -> Path:
     """Compile a pruned module."""
     arithmetic.apply(Builder(module), job.options.floating_point)
+    libm.use_ocml(Builder(module))
     builtins.resolve_variables(Builder(module), builtins.read_nvvm)
     if not job.options.line_tables:
         c.StripModuleDebugInfo(module.ref)

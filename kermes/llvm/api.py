@@ -2,6 +2,7 @@
 
 import ctypes
 import functools
+import os
 from typing import Any
 
 from kermes import toolchain
@@ -143,12 +144,20 @@ _SIGNATURES = {
 _OPTIONS = (b"kermes", b"-expand-variadics-override=lowering")
 
 
+@ctypes.CFUNCTYPE(None, ctypes.c_char_p)  # type: ignore[untyped-decorator]
+def _give_up(reason: bytes) -> None:
+    """LLVM cannot go on after this, and would dump core."""
+    os.write(2, b"kermes: error: LLVM cannot compile this program: %s\n" % reason)
+    os._exit(1)
+
+
 @functools.cache
 def _library() -> tuple[ctypes.CDLL, dict[str, str]]:
     signatures = {name: key for key, names in _SIGNATURES.items() for name in names.split()}
     library = ctypes.CDLL(str(toolchain.libllvm()))
     options = (ctypes.c_char_p * len(_OPTIONS))(*_OPTIONS)
     library.LLVMParseCommandLineOptions(len(options), options, None)
+    library.LLVMInstallFatalErrorHandler(_give_up)
     return library, signatures
 
 

@@ -6,7 +6,7 @@ from kermes.llvm.api import c
 from kermes.llvm.builder import Builder
 from kermes.llvm.enums import CallingConvention, Linkage
 from kermes.llvm.module import Module
-from nvcc_compat.ir import arithmetic, builtins, managed
+from nvcc_compat.ir import arithmetic, builtins, libm, managed
 from nvcc_compat.options import Options
 
 
@@ -36,6 +36,7 @@ def make_portable(module: Module, options: Options) -> None:
     """Leave a pruned module with nothing that is particular to NVIDIA."""
     ir = Builder(module)
     arithmetic.apply(ir, options.floating_point)
+    libm.use_ocml(ir)
     builtins.resolve_variables(ir, builtins.read_primitive)
     builtins.lower_intrinsics(ir)
     if _has_assembly(module):

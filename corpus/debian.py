@@ -1,0 +1,39 @@
+"""Fetches packages from Debian sid, on any machine that has apt, without root."""
+
+import subprocess
+import tempfile
+from pathlib import Path
+
+from kermes import cache
+
+KEYRING = "/usr/share/keyrings/debian-archive-keyring.gpg"
+
+
+def machine_mirror() -> str | None:
+    """The Debian mirror that this machine's apt uses."""
+    query = ["apt-get", "indextargets", "--no-release-info", "--format", "$(REPO_URI)"]
+    sources = subprocess.run(query, capture_output=True, text=True).stdout.split()
+    return next((source for source in sources if source.rstrip("/").endswith("/debian")), None)
+
+
+def unpacked(package: str, mirror: str, into: Path) -> Path:
+    """A folder with the files of a binary package, fetched on the first call."""
+
+    def fetch(folder: Path) -> None:
+        with tempfile.TemporaryDirectory() as name:
+            state = Path(name)
+            (state / "lists" / "partial").mkdir(parents=True)
+            (state / "sid.list").write_text(f"deb [signed-by={KEYRING}] {mirror} sid contrib\n")
+            settings = {
+                "Dir::Etc::SourceList": state / "sid.list",
+                "Dir::Etc::SourceParts": "-",
+                "Dir::State::Lists": state / "lists",
+                "Dir::Cache": state,
+                "APT::Sandbox::User": "root",
+            }
+            apt = ["apt-get", "-q", *(f"-o{key}={value}" for key, value in settings.items())]
+            subprocess.run([*apt, "update"], check=True)
+            subprocess.run([*apt, "download", package], cwd=state, check=True)
+            subprocess.run(["dpkg-deb", "--extract", *state.glob("*.deb"), folder], check=True)
+
+    return cache.made_once(into / package, fetch)
