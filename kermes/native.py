@@ -35,7 +35,7 @@ def part(name: str, sources: Sequence[str], build: Callable[[Path], None]) -> Pa
     """A folder that `build` fills, once for each state of the packages or folders `sources`."""
 
     def make(folder: Path) -> None:
-        print(f"kermes: building {name}", file=sys.stderr)
+        sys.stderr.write(f"kermes: building {name}\n")  # in one piece: parts build at once
         folder.mkdir()
         build(folder)
 
