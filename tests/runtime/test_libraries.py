@@ -3,6 +3,7 @@
 import sys
 
 import pytest
+from elftools.elf.elffile import ELFFile
 
 from tests import harness
 from tests.runtime import support
@@ -29,6 +30,16 @@ def test_the_shared_library(toolkit, tmp_path):
     program = support.host_build("g++", source, tmp_path / "program", "-lcudart")
     search = {"LD_LIBRARY_PATH": toolkit / "lib64"}
     assert harness.run_on("gfx1100", program, env=search, check=True).stdout == WORKS
+
+
+def test_no_library_exports_cxx_symbols_that_could_mix_with_the_programs(toolkit):
+    libraries = list((toolkit / "lib64").rglob("*.so*"))
+    assert {"libhsa-runtime64.so.1", "libkermes_runtime.so.1"} <= {path.name for path in libraries}
+    for path in libraries:
+        with path.open("rb") as file:
+            symbols = ELFFile(file).get_section_by_name(".dynsym").iter_symbols()
+            defined = [symbol.name for symbol in symbols if symbol["st_shndx"] != "SHN_UNDEF"]
+        assert [name for name in defined if name.startswith("_Z")] == [], path
 
 
 @pytest.fixture
