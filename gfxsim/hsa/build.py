@@ -37,7 +37,7 @@ def link(
         generated = Path(name)
         (generated / "targets.inc").write_text(_target_table(targets))
         (generated / "unsupported.cpp").write_text(_unsupported_functions())
-        (generated / "exports").write_text("ROCR_1 { global: hsa_*; local: *; };\n")
+        (generated / "exports").write_text("ROCR_1 { global: hsa_*; gfxsim_*; local: *; };\n")
         sources = sorted({*SOURCES.glob("*.cpp"), generated / "unsupported.cpp"} - {COMGR_CACHE})
         objects = native.host_objects(sources, "-I", generated, *_toolchain_headers())
         native.shared_library(

@@ -44,6 +44,12 @@ hsa_status_t hsa_shut_down() {
   return agents().empty() ? HSA_STATUS_ERROR_NOT_INITIALIZED : HSA_STATUS_SUCCESS;
 }
 
+// HSA has no way to end a kernel, and HIP's exit handlers wait for every one.
+extern "C" __attribute__((visibility("default"))) bool gfxsim_cut_short(unsigned milliseconds,
+                                                                        void (*wait)()) {
+  return gfxsim::cut_short(milliseconds, wait);
+}
+
 hsa_status_t hsa_system_get_info(hsa_system_info_t attribute, void* out) {
   switch (attribute) {
     case HSA_SYSTEM_INFO_VERSION_MAJOR:

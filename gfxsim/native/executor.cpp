@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <chrono>
 #include <condition_variable>
 #include <memory>
 #include <mutex>
@@ -24,6 +25,16 @@ using Workgroups = std::vector<std::unique_ptr<Workgroup>>;
 
 // A thread keeps the memory of so many workgroups for its next dispatch.
 constexpr size_t SPARE_WORKGROUPS = 4;
+
+using Clock = std::chrono::steady_clock;
+constexpr Clock::time_point NEVER = Clock::time_point::max();
+std::atomic<Clock::time_point> deadline{NEVER};
+std::atomic<bool> deadline_missed{false};
+
+bool is_too_late() {
+  Clock::time_point limit = deadline.load(std::memory_order_relaxed);
+  return limit != NEVER && Clock::now() > limit;
+}
 
 class Job {
  public:
@@ -68,6 +79,11 @@ class Job {
     Workgroups resident;
     uint64_t instructions = 0;
     while (!failed_ && (!resident.empty() || start_group(resident, spare))) {
+      if (is_too_late()) {
+        deadline_missed = true;
+        next_group_ = launch_.group_count;
+        break;
+      }
       bool waiting = false;
       size_t before = resident.size();
       for (auto& group : resident) {
@@ -148,6 +164,13 @@ class Pool {
 };
 
 }  // namespace
+
+bool cut_short(unsigned milliseconds, void (*wait)()) {
+  deadline = Clock::now() + std::chrono::milliseconds(milliseconds);
+  wait();
+  deadline = NEVER;
+  return deadline_missed.exchange(false);
+}
 
 Outcome run(const Dispatch& dispatch) {
   try {

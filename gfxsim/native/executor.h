@@ -44,4 +44,8 @@ struct Outcome {
 // Runs a kernel to its end, on all cores. Several queues' threads may call this at once.
 Outcome run(const Dispatch& dispatch);
 
+// Calls `wait`. Once that has taken `milliseconds`, kernels end unfinished until it returns.
+// Returns whether any did.
+bool cut_short(unsigned milliseconds, void (*wait)());
+
 }  // namespace gfxsim

@@ -15,7 +15,7 @@ forward(
     flags=STREAM_FLAGS,
 )
 native("cudaStreamCreateWithPriority", "Make a stream with a priority.")
-forward("cudaStreamDestroy", "Destroy a stream.", to="hipStreamDestroy", needs=Needs.CLEANUP)
+native("cudaStreamDestroy", "Destroy a stream once its work is done.", needs=Needs.CLEANUP)
 native(
     "cudaDeviceGetStreamPriorityRange",
     "The priorities that a stream can have.",

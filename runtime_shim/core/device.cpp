@@ -13,15 +13,27 @@ namespace kermes::runtime {
 namespace {
 
 constexpr size_t LARGEST_STACK = 512 * KIB;  // CUDA's limit on a thread's local memory
+constexpr unsigned SECONDS_AT_EXIT = 2;
 
 // The core's state is never destroyed: programs call it from their own destructors.
 Platform platform;
 std::deque<Device>* devices;
 std::atomic<cudaError_t> why_stopped{cudaErrorInitializationError};
 
-// This runs before HIP's destructors, which were registered earlier.
+void wait_for_devices() {
+  for (Device& device : *devices) {
+    OnDevice scope(device.index);
+    hip.hipDeviceSynchronize();
+  }
+}
+
+// This runs before HIP's destructors, which were registered earlier and wait for every kernel.
 void at_exit() {
   if (!is_running()) return;
+  if (platform.cut_short && platform.cut_short(1000 * SECONDS_AT_EXIT, wait_for_devices))
+    say("warning: kernels that still ran %u s after exit were stopped; cudaDeviceSynchronize waits "
+        "for them",
+        SECONDS_AT_EXIT);
   for (Device& device : *devices) {
     if (!device.channel.is_open()) continue;
     OnDevice scope(device.index);

@@ -44,8 +44,12 @@ void* open_for_hardware() {
 }
 
 // HIP asks for its HSA runtime by name, and gets the one that is loaded already.
-void* open_for_software() {
-  return open_in_toolkit("lib64/gfxsim/libhsa-runtime64.so.1") ? open_toolchain_hip() : nullptr;
+void* open_for_software(Platform& platform) {
+  void* gfxsim = open_in_toolkit("lib64/gfxsim/libhsa-runtime64.so.1");
+  if (!gfxsim) return nullptr;
+  platform.cut_short =
+      reinterpret_cast<decltype(platform.cut_short)>(dlsym(gfxsim, "gfxsim_cut_short"));
+  return open_toolchain_hip();
 }
 
 template <class Function>
@@ -70,7 +74,7 @@ cudaError_t load_hip(Platform& platform) {
     say("no AMD GPU found; running on the software GPU (%s). KERMES_DEVICE=sim hides this line",
         DEFAULT_TARGET);
 
-  void* library = platform.simulated ? open_for_software() : open_for_hardware();
+  void* library = platform.simulated ? open_for_software(platform) : open_for_hardware();
   if (!library) return cudaErrorInsufficientDriver;
 #define X(name) \
   if (!bind(hip.name, library, #name)) return cudaErrorInsufficientDriver;

@@ -8,6 +8,8 @@ namespace kermes::runtime {
 struct Platform {
   bool simulated;
   int devices;
+  // Only the software GPU can end kernels. See gfxsim/native/executor.h.
+  bool (*cut_short)(unsigned milliseconds, void (*wait)()) = nullptr;
 };
 
 // Fills in `hip` and `platform`, or says on stderr why it cannot.

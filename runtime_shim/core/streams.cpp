@@ -1,5 +1,6 @@
 // The stream and event functions that are more than a call of HIP's.
 #include <algorithm>
+#include <deque>
 #include <memory>
 
 #include "device.h"
@@ -30,6 +31,38 @@ cudaError_t call_host(cudaStream_t stream, Call call) {
   return cudaSuccess;
 }
 
+// hipStreamDestroy waits for a stream's work, and CUDA does not. So busy streams are kept here.
+class RetiredStreams {
+ public:
+  void add(hipStream_t stream) {
+    std::lock_guard lock(mutex_);
+    streams_.push_back(stream);
+  }
+
+  // Looks at more streams than a call of cudaStreamDestroy adds, so that idle ones cannot pile up.
+  void destroy_some() {
+    for (int turn = 0; turn < 2; ++turn) {
+      hipStream_t stream = take();
+      if (!stream) return;
+      hipError_t status = hip.hipStreamQuery(stream);
+      if (status == hipErrorNotReady) add(stream);
+      if (status == hipSuccess) hip.hipStreamDestroy(stream);
+    }
+  }
+
+ private:
+  hipStream_t take() {
+    std::lock_guard lock(mutex_);
+    if (streams_.empty()) return nullptr;
+    hipStream_t stream = streams_.front();
+    streams_.pop_front();
+    return stream;
+  }
+
+  std::mutex mutex_;
+  std::deque<hipStream_t> streams_;
+};
+
 }  // namespace
 
 cudaError_t api::StreamCreateWithPriority(cudaStream_t* stream, unsigned flags, int priority) {
@@ -37,6 +70,16 @@ cudaError_t api::StreamCreateWithPriority(cudaStream_t* stream, unsigned flags, 
   REQUIRE(stream && hip_flags);
   return to_cuda(hip.hipStreamCreateWithPriority(to_hip(stream), *hip_flags,
                                                  std::min(priority, LEAST_PRIORITY)));
+}
+
+cudaError_t api::StreamDestroy(cudaStream_t stream) {
+  if (!to_hip(stream) || stream == cudaStreamPerThread) return cudaErrorInvalidResourceHandle;
+  static auto& retired = *new RetiredStreams;
+  retired.destroy_some();
+  if (hip.hipStreamQuery(to_hip(stream)) != hipErrorNotReady)
+    return to_cuda(hip.hipStreamDestroy(to_hip(stream)));
+  retired.add(to_hip(stream));
+  return cudaSuccess;
 }
 
 cudaError_t api::DeviceGetStreamPriorityRange(int* least, int* greatest) {

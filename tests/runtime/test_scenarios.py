@@ -26,13 +26,18 @@ def test_launches_that_amd_cannot_take_are_refused_with_a_reason(play):
         assert reason in errors
 
 
-@pytest.mark.parametrize("name", ["callbacks_after_failure", "forked"])
+@pytest.mark.parametrize("name", ["callbacks_after_failure", "destroy_busy_streams", "forked"])
 def test_checks_itself(play, name):
     assert play(name)[0] == []
 
 
 def test_exit_prints_pending_output_and_late_frees_succeed(play):
     assert play("exit_unsynchronised") == (["line 7", "late: 0 4"], "")
+
+
+def test_exit_stops_kernels_that_never_end(play):
+    lines, errors = play("exit_while_spinning")
+    assert lines == ["line 7"] and errors.count("after exit were stopped") == 1
 
 
 def test_a_full_ring_drops_whole_lines_says_so_and_recovers(play):

@@ -19,6 +19,9 @@ __global__ void print_with(const char* format, long long first, int second) {
   printf(format, first, second);
 }
 __global__ void fail() { assert(false); }
+__global__ void wait_for(volatile int* flag) {
+  while (!*flag) continue;
+}
 __global__ void call(void (*function)()) { function(); }
 
 __global__ void print_oddities() {
@@ -172,6 +175,38 @@ void exit_unsynchronised() {
   count<<<1, 1>>>(7);
 }
 
+int* lowered_flag() {
+  int* flag;
+  OK(cudaMallocHost(&flag, sizeof *flag));
+  *flag = 0;
+  return flag;
+}
+
+void exit_while_spinning() {
+  int* flag = lowered_flag();
+  count<<<1, 1>>>(7);
+  wait_for<<<4, 64>>>(flag);
+  wait_for<<<1, 1>>>(flag);
+}
+
+// Destroying a stream neither waits for its work nor drops it.
+void destroy_busy_streams() {
+  Buffer<int> cell(1);
+  store<<<1, 1>>>(cell.get(), 0);  // loading the code would wait
+  OK(cudaDeviceSynchronize());
+  int* flag = lowered_flag();
+  for (int round = 1; round <= 5; ++round) {
+    cudaStream_t stream;
+    OK(cudaStreamCreate(&stream));
+    *flag = 0;
+    wait_for<<<1, 1, 0, stream>>>(flag);
+    store<<<1, 1, 0, stream>>>(cell.get(), 100);
+    OK(cudaStreamDestroy(stream));
+    *flag = 1;
+    EXPECT_EQ(cell.read()[0], 100 + round);
+  }
+}
+
 int main(int, char** arguments) {
   std::map<std::string, void (*)()> scenarios = {
       {"one_launch", one_launch},
@@ -183,6 +218,8 @@ int main(int, char** arguments) {
       {"random_formats", random_formats},
       {"forked", forked},
       {"exit_unsynchronised", exit_unsynchronised},
+      {"exit_while_spinning", exit_while_spinning},
+      {"destroy_busy_streams", destroy_busy_streams},
   };
   scenarios.at(arguments[1])();
   return check::verdict();
