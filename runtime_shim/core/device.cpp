@@ -1,7 +1,9 @@
 #include "device.h"
 
 #include <pthread.h>
+#include <unistd.h>
 
+#include <cstdio>
 #include <cstdlib>
 #include <deque>
 
@@ -28,8 +30,13 @@ void wait_for_devices() {
 }
 
 // This runs before HIP's destructors, which were registered earlier and wait for every kernel.
-void at_exit() {
+void at_exit(int status, void*) {
   if (!is_running()) return;
+  // They would also wait for the host function that has called exit.
+  if (in_host_function) {
+    fflush(nullptr);
+    _exit(status);
+  }
   if (platform.cut_short && platform.cut_short(1000 * SECONDS_AT_EXIT, wait_for_devices))
     say("warning: kernels that still ran %u s after exit were stopped; cudaDeviceSynchronize waits "
         "for them",
@@ -51,7 +58,7 @@ cudaError_t start_once() {
   devices = new std::deque<Device>;
   for (int index = 0; index < platform.devices; ++index)
     TRY(read_properties(devices->emplace_back(index)));
-  atexit(at_exit);
+  on_exit(at_exit, nullptr);
   pthread_atfork(nullptr, nullptr, in_forked_child);
   why_stopped = cudaSuccess;
   return cudaSuccess;

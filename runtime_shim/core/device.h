@@ -48,6 +48,9 @@ cudaError_t start();
 // Whether that has succeeded, and the process has not forked or begun to exit. The rest need it.
 bool is_running();
 
+// Whether this thread is running a stream's host function or callback.
+inline thread_local bool in_host_function = false;
+
 bool is_simulated();
 int device_count();
 Device& device_at(int index);

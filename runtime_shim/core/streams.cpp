@@ -24,7 +24,9 @@ cudaError_t call_host(cudaStream_t stream, Call call) {
   auto run = [](void* data) {
     std::unique_ptr<Job> job(static_cast<Job*>(data));
     job->channel.drain();
+    in_host_function = true;
     job->call(job->channel.failure());
+    in_host_function = false;
   };
   TRY(hip.hipLaunchHostFunc(to_hip(stream), run, job.get()));
   job.release();

@@ -40,6 +40,10 @@ def test_exit_stops_kernels_that_never_end(play):
     assert lines == ["line 7"] and errors.count("after exit were stopped") == 1
 
 
+def test_a_host_function_can_exit(play):
+    assert play("exit_in_host_function") == (["line 7"], "")
+
+
 def test_a_full_ring_drops_whole_lines_says_so_and_recovers(play):
     lines, errors = play("overflow")
     numbers = [int(line.removeprefix("line ")) for line in lines]

@@ -189,6 +189,13 @@ void exit_while_spinning() {
   wait_for<<<1, 1>>>(flag);
 }
 
+void exit_in_host_function() {
+  count<<<1, 1>>>(7);
+  OK(cudaLaunchHostFunc(0, [](void*) { exit(check::verdict()); }, nullptr));
+  OK(cudaDeviceSynchronize());
+  abort();
+}
+
 // Destroying a stream neither waits for its work nor drops it.
 void destroy_busy_streams() {
   Buffer<int> cell(1);
@@ -219,6 +226,7 @@ int main(int, char** arguments) {
       {"forked", forked},
       {"exit_unsynchronised", exit_unsynchronised},
       {"exit_while_spinning", exit_while_spinning},
+      {"exit_in_host_function", exit_in_host_function},
       {"destroy_busy_streams", destroy_busy_streams},
   };
   scenarios.at(arguments[1])();
