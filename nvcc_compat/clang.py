@@ -14,6 +14,8 @@ _BOTH_SIDES = (
     "-fclang-abi-compat=17",
     # What nvcc and gcc accept.
     *("-fgpu-defer-diag", "-Wno-c++11-narrowing", "-Wno-register"),
+    # Without this, calling a function that lacks its `return` deletes the caller's code.
+    "-fno-strict-return",
     *("-Qunused-arguments", "-Wno-unknown-cuda-version", "-Wno-unknown-warning-option"),
     *("-Wno-unknown-pragmas", "-Wno-invalid-source-encoding", "-Wno-vla-cxx-extension"),
     *("-D__CUDACC__", "-D__NVCC_DIAG_PRAGMA_SUPPORT__=1", *search_paths.VERSION_MACROS),
@@ -22,6 +24,8 @@ _DEVICE_SIDE = (
     *("--cuda-device-only", "-O3", "-fno-strict-aliasing"),
     # With `noundef`, shuffling a variable that only one lane set would delete that lane's test.
     "-Xclang=-no-enable-noundef-analysis",
+    # Conversions saturate, even those of constants, which clang would fold to poison.
+    "-fno-strict-float-cast-overflow",
     # Structs must have the host's layout. Arithmetic on this type is then an error.
     "-Xclang=-mlong-double-128",
     # Later stages report their errors by these, and then drop them.

@@ -33,3 +33,9 @@ MANAGED_ADDRESS = error(
     hint="assign it at run time",
     example="__device__ int x; __managed__ int* p = &x;",
 )
+UNDEFINED_CONSTANT = error(
+    "undefined-constant",
+    message="this uses a constant that C++ leaves undefined, such as a shift by the full width",
+    hint="shift a wider type, or test the count first",
+    example="__global__ void k(unsigned* p) { *p = (1u << 32) - 1; }",
+)

@@ -10,16 +10,25 @@ from nvcc_compat.options import FloatingPoint
 _DIVISION_ULPS, _ROOT_ULPS = 2.5, 1.0
 """The least errors for which LLVM picks AMD's quick sequences; those are within 2 and 1 ulp."""
 
+_CONVERSIONS = ("llvm.fptosi.sat", "llvm.fptoui.sat")
+
 
 def apply(ir: Builder, rules: FloatingPoint) -> None:
     """Rewrite the arithmetic of every function."""
+    conversions = [
+        (call, name)
+        for function in ir.module.functions()
+        for name in _CONVERSIONS
+        if values.name(function).startswith(name)
+        for call in values.calls_to(function)
+    ]
+    for call, name in conversions:
+        _saturate(ir, call, name)
     for function in ir.module.definitions():
         for instruction in list(values.instructions(function)):
             operation = c.GetInstructionOpcode(instruction)
             if Op.SHL <= operation <= Op.ASHR:
                 _clamp_shift(ir, instruction, Op(operation))
-            elif operation == Op.FPTOSI or operation == Op.FPTOUI:
-                _saturate(ir, instruction, signed=operation == Op.FPTOSI)
             elif operation == Op.FDIV and not rules.precise_division:
                 _allow_error(ir, instruction, _DIVISION_ULPS)
     if not rules.precise_root:
@@ -46,14 +55,13 @@ def _clamp_shift(ir: Builder, shift: Ref, operation: Op) -> None:
     values.replace(shift, result)
 
 
-def _saturate(ir: Builder, conversion: Ref, *, signed: bool) -> None:
+def _saturate(ir: Builder, conversion: Ref, name: str) -> None:
     """As PTX's `cvt.rzi`. Narrow integers are converted at 32 bits, and then truncated."""
     kind, source = c.TypeOf(conversion), c.GetOperand(conversion, 0)
     if c.GetTypeKind(kind) != TypeKind.INTEGER or c.GetIntTypeWidth(kind) > 64:
         return
     width = max(c.GetIntTypeWidth(kind), 32)
     wide = ir.int_type(width)
-    name = "llvm.fptosi.sat" if signed else "llvm.fptoui.sat"
     result = ir.before(conversion).intrinsic(name, [wide, c.TypeOf(source)], source)
     if width == 64 or c.GetTypeKind(c.TypeOf(source)) == TypeKind.DOUBLE:
         is_nan = ir.compare(Compare.UNORDERED, source, source)

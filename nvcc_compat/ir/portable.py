@@ -6,7 +6,7 @@ from kermes.llvm.api import c
 from kermes.llvm.builder import Builder
 from kermes.llvm.enums import CallingConvention, Linkage
 from kermes.llvm.module import Module
-from nvcc_compat.ir import arithmetic, builtins, libm, managed
+from nvcc_compat.ir import arithmetic, builtins, libm, managed, undefined
 from nvcc_compat.options import Options
 
 
@@ -35,6 +35,7 @@ def _pin(value: values.Ref) -> None:
 def make_portable(module: Module, options: Options) -> None:
     """Leave a pruned module with nothing that is particular to NVIDIA."""
     ir = Builder(module)
+    undefined.refuse_constants(ir)
     arithmetic.apply(ir, options.floating_point)
     libm.use_ocml(ir)
     builtins.resolve_variables(ir, builtins.read_primitive)

@@ -1,0 +1,37 @@
+"""Refuses constants such as `1u << 32`, which nvcc computes and clang folds to poison."""
+
+import os
+
+from kermes.llvm import values
+from kermes.llvm.api import c
+from kermes.llvm.builder import Builder
+from kermes.llvm.enums import Linkage, Op
+from kermes.llvm.values import Ref
+from nvcc_compat import diagnostics
+
+
+def refuse_constants(ir: Builder) -> None:
+    """Make each use of such a number an error, unless it turns out to be dead code."""
+    kinds = [ir.int_type(width) for width in (1, 8, 16, 32, 64, 128)]
+    kinds += [c.FloatTypeInContext(ir.context), c.DoubleTypeInContext(ir.context)]
+    poisons = {c.GetPoison(kind) for kind in kinds}
+    for function in ir.module.definitions():
+        for instruction in list(values.instructions(function)):
+            if poisons.isdisjoint(values.operands(instruction)):
+                continue
+            if c.GetInstructionOpcode(instruction) != Op.PHI:
+                _fail_before(ir, instruction)
+                continue
+            for value, block in values.incoming(instruction):
+                if value in poisons:
+                    _fail_before(ir, c.GetBasicBlockTerminator(block))
+
+
+def _fail_before(ir: Builder, instruction: Ref) -> None:
+    report = os.fsencode(str(diagnostics.UNDEFINED_CONSTANT.at(values.location(instruction))))
+    text = c.ConstStringInContext2(ir.context, report, len(report), False)
+    message = c.AddGlobalInAddressSpace(ir.module.ref, c.TypeOf(text), b"undefined.error", 0)
+    c.SetInitializer(message, text)
+    c.SetGlobalConstant(message, True)
+    c.SetLinkage(message, Linkage.PRIVATE)
+    ir.before(instruction).primitive("error", message)
