@@ -91,10 +91,11 @@ class CudaFile:
     def _object(self, device: Module, host: Module) -> Path:
         from kermes import objectfile
         from nvcc_compat.ir import host as host_ir
-        from nvcc_compat.ir import managed
+        from nvcc_compat.ir import managed, variables
 
         job, ir = self._job, Builder(host)
         managed.give_host_storage(ir, managed.initial_values(device))
+        variables.share_constants(device, host)
         host_ir.register_first(ir)
         host_ir.name_after_unit(ir, self._unit)
         section = host_ir.leave_room_for_fat_binary(ir)

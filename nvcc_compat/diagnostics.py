@@ -39,3 +39,9 @@ UNDEFINED_CONSTANT = error(
     hint="shift a wider type, or test the count first",
     example="__global__ void k(unsigned* p) { *p = (1u << 32) - 1; }",
 )
+HOST_READS_DEVICE = error(
+    "host-reads-device-constant",
+    message="host code reads the device variable '{name}', whose value it does not have",
+    hint="give the host a copy that is neither __device__ nor __constant__",
+    example="__device__ const int t[] = {1, 2}; int f(int i) { return t[i]; }",
+)

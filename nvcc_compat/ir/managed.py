@@ -42,7 +42,7 @@ def give_host_storage(ir: Builder, initial: dict[str, Ref]) -> None:
         name = values.text_of(name_pointer)
         if name not in initial:
             continue
-        if _holds_address(initial[name]):
+        if holds_address(initial[name]):
             raise diagnostics.MANAGED_ADDRESS(name=names.demangle(name)[0])
         padding = c.ConstNull(ir.bytes_type(-(values.integer(size) or 0) % mmap.PAGESIZE))
         padded = c.ConstStructInContext(ir.context, *values.array([initial[name], padding]), True)
@@ -55,5 +55,6 @@ def give_host_storage(ir: Builder, initial: dict[str, Ref]) -> None:
         c.InstructionEraseFromParent(call)
 
 
-def _holds_address(constant: Ref) -> bool:
-    return bool(c.IsAGlobalValue(constant)) or any(map(_holds_address, values.operands(constant)))
+def holds_address(constant: Ref) -> bool:
+    """Whether a constant means nothing outside its own module."""
+    return bool(c.IsAGlobalValue(constant)) or any(map(holds_address, values.operands(constant)))

@@ -6,13 +6,14 @@ from kermes.llvm.api import c
 from kermes.llvm.builder import Builder
 from kermes.llvm.enums import CallingConvention, Linkage
 from kermes.llvm.module import Module
-from nvcc_compat.ir import arithmetic, builtins, libm, managed, undefined
+from nvcc_compat.ir import arithmetic, builtins, libm, managed, undefined, variables
 from nvcc_compat.options import Options
 
 
 def prune(module: Module, options: Options) -> None:
     """Drop what no kernel can reach, and shrink the rest before Python walks it."""
     managed.mark_device_variables(module)
+    variables.join_renamed(module)
     for function in module.definitions():
         if c.GetFunctionCallConv(function) == CallingConvention.PTX_KERNEL:
             _pin(function)
