@@ -10,7 +10,7 @@ from nvcc_compat.options import FloatingPoint
 _DIVISION_ULPS, _ROOT_ULPS = 2.5, 1.0
 """The least errors for which LLVM picks AMD's quick sequences; those are within 2 and 1 ulp."""
 
-_CONVERSIONS = ("llvm.fptosi.sat", "llvm.fptoui.sat")
+_CONVERSIONS = {"llvm.fptosi.sat": Op.FPTOSI, "llvm.fptoui.sat": Op.FPTOUI}
 
 
 def apply(ir: Builder, rules: FloatingPoint) -> None:
@@ -58,7 +58,10 @@ def _clamp_shift(ir: Builder, shift: Ref, operation: Op) -> None:
 def _saturate(ir: Builder, conversion: Ref, name: str) -> None:
     """As PTX's `cvt.rzi`. Narrow integers are converted at 32 bits, and then truncated."""
     kind, source = c.TypeOf(conversion), c.GetOperand(conversion, 0)
-    if c.GetTypeKind(kind) != TypeKind.INTEGER or c.GetIntTypeWidth(kind) > 64:
+    if c.GetTypeKind(kind) != TypeKind.INTEGER:
+        return
+    if c.GetIntTypeWidth(kind) > 64:  # LLVM has no AMD code that saturates at this width
+        values.replace(conversion, ir.before(conversion).cast(_CONVERSIONS[name], source, kind))
         return
     width = max(c.GetIntTypeWidth(kind), 32)
     wide = ir.int_type(width)

@@ -26,6 +26,11 @@ __global__ void constants(int* out) {
   out[3] = mask<32>(32);
 }
 
+__global__ void to_wide_integers(int* out, double x) {
+  out[0] = (__int128)-x >> 90;
+  out[1] = (unsigned __int128)(float)x >> 90;
+}
+
 struct Shape {
   __device__ virtual ~Shape() {}
   __device__ virtual int corners() const { return 0; }
@@ -48,6 +53,8 @@ int main() {
   EXPECT(out.read()[0] == 7 && out.read()[1] == 8);
   constants<<<1, 1>>>(out.get());
   EXPECT(out.read() == std::vector<int>{INT_MAX, INT_MIN, -1, -1});
+  to_wide_integers<<<1, 1>>>(out.get(), 0x3p90);
+  EXPECT(out.read()[0] == -3 && out.read()[1] == 3);
   virtual_destructors<<<1, 2>>>(out.get());
   EXPECT(out.read()[0] == 0 && out.read()[1] == 4);
   return check::verdict();
