@@ -12,6 +12,7 @@ from nvcc_compat.frontend import Pass
 from nvcc_compat.job import Job
 from nvcc_compat.options import Phase
 
+MAX_REPAIR_ROUNDS = 16
 _BITCODE = ("-c", "-emit-llvm", "-Xclang=-disable-llvm-passes")
 _EMPTY_FAT_BINARY = ("-Xclang=-fcuda-include-gpubinary", f"-Xclang={os.devnull}")
 
@@ -47,6 +48,8 @@ class CudaFile:
             from nvcc_compat import device_code
             from nvcc_compat.ir import portable
 
+            if not all(each.succeeds() for each in passes):
+                passes = self._repair(passes)
             frontend.report(passes)
             device_code.announce(job)
             if options.dry_run:
@@ -57,11 +60,23 @@ class CudaFile:
             dependencies.write_beside(job, self._output, [each.listing for each in passes])
             return result
 
-    def _parse(self) -> list[Pass]:
+    def _parse(self, *extra: str) -> list[Pass]:
         """Start clang on the device side, and on the host side if an object is wanted."""
-        passes = [self._start(self._device, ".bc", *_BITCODE)]
+        passes = [self._start(self._device, ".bc", *_BITCODE, *extra)]
         if self._job.options.phase >= Phase.COMPILE:
-            passes.append(self._start(self._host, ".bc", *_BITCODE, *_EMPTY_FAT_BINARY))
+            passes.append(self._start(self._host, ".bc", *_BITCODE, *_EMPTY_FAT_BINARY, *extra))
+        return passes
+
+    def _repair(self, passes: list[Pass]) -> list[Pass]:
+        """Parse again, for as long as the dialect's repairs find something to do."""
+        from nvcc_compat.dialect import repairing, sources
+
+        overlay = sources.Overlay(self._job.temporary)
+        for _ in range(MAX_REPAIR_ROUNDS):
+            rejected = [each.parsing() for each in passes if not each.succeeds()]
+            if not rejected or not repairing.mend(overlay, self._source, rejected):
+                break
+            passes = self._parse(*overlay.arguments)
         return passes
 
     def _fat_binary(self, module: Module) -> fatbin.FatBinary:

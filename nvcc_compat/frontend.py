@@ -37,6 +37,7 @@ class Pass:
         if sys.stderr.isatty():
             self._tail.append("-fcolor-diagnostics")
         self._process: subprocess.Popen[bytes] | None = None
+        self._prelude: list[str] = []
         self._failure: BaseException | None = None
         # Both sides may have a prelude to precompile first.
         self._starter = threading.Thread(target=self._start, daemon=True)
@@ -46,12 +47,17 @@ class Pass:
         job = self._job
         try:
             as_text = job.options.dry_run or "-E" in self._tail
-            first = (
+            self._prelude = (
                 prelude.as_text(job.toolkit)
                 if as_text
                 else prelude.arguments(job.toolkit, self._side)
             )
-            command = [toolchain.program("clang++"), *first, *self._side.arguments, *self._tail]
+            command = [
+                toolchain.program("clang++"),
+                *self._prelude,
+                *self._side.arguments,
+                *self._tail,
+            ]
             job.announce(command)
             if not job.options.dry_run:
                 with self._log.open("wb") as log:
@@ -74,6 +80,10 @@ class Pass:
         if self._failure:
             raise self._failure
         return not (self._process and self._process.wait())
+
+    def parsing(self) -> tuple[str, list[str]]:
+        """The side's name, and the arguments with which clang parsed it."""
+        return self._side.name, [*self._prelude, *self._side.arguments]
 
     def messages(self) -> bytes:
         """What clang has printed."""
