@@ -10,6 +10,7 @@ from kermes import CUDA_VERSION, cache, toolchain
 
 PACKAGES = ("gfxsim", "kermes", "kermes_cli", "llvm2gfx", "nvcc_compat", "ptx2llvm", "runtime_shim")
 CCCL_FOLDERS = ("cub", "cuda", "nv", "thrust")
+CCACHE_CHECK = "kermes-compiler-check"
 
 
 def location() -> Path:
@@ -34,12 +35,13 @@ def _assemble(folder: Path) -> None:
 
     import gfxsim.build
     import llvm2gfx.build
+    import nvcc_compat.openmp.build
     import runtime_shim.build
 
     tools = Path("..", "..", toolchain.prefix().name)
-    builders = (gfxsim.build.part, runtime_shim.build.part, llvm2gfx.build.part)
+    builders = (gfxsim.build, runtime_shim.build, llvm2gfx.build, nvcc_compat.openmp.build)
     with ThreadPoolExecutor() as pool:
-        for part in pool.map(lambda build: build(), builders):
+        for part in pool.map(lambda builder: builder.part(), builders):
             shutil.copytree(part, folder, symlinks=True, dirs_exist_ok=True)
     for name in ("bin", "include", "lib64", "nvvm/libdevice"):
         (folder / name).mkdir(parents=True, exist_ok=True)
@@ -51,6 +53,8 @@ def _assemble(folder: Path) -> None:
     (folder / "version.txt").write_text("CUDA Version {}.{}.0\n".format(*CUDA_VERSION))
     _write_launcher(folder / "bin" / "nvcc", "nvcc")
     _write_launcher(folder / "bin" / "kermes-service", "service")
+    shutil.copyfile(Path(__file__).with_name("compiler_check.sh"), folder / "bin" / CCACHE_CHECK)
+    (folder / "bin" / CCACHE_CHECK).chmod(0o755)
 
 
 def _write_launcher(path: Path, command: str) -> None:

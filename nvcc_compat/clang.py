@@ -53,6 +53,7 @@ def sides(job: Job, source: str) -> tuple[Side, Side]:
     common = [
         *_BOTH_SIDES,
         *job.host.include_args,
+        *job.host.openmp_args(job.toolkit),
         *("-U__CUDA_ARCH_LIST__", f"-D__CUDA_ARCH_LIST__={cuda_arch}"),
         *(["-fgpu-rdc", "-D__CUDACC_RDC__"] if options.relocatable else []),
         *(["-D__USE_FAST_MATH__"] if options.fast_math else []),

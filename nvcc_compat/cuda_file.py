@@ -7,7 +7,7 @@ from pathlib import Path
 from kermes import fatbin
 from kermes.llvm.builder import Builder
 from kermes.llvm.module import Context, Module
-from nvcc_compat import clang, dependencies, diagnostics, frontend
+from nvcc_compat import clang, dependencies, diagnostics, frontend, openmp
 from nvcc_compat.frontend import Pass
 from nvcc_compat.job import Job
 from nvcc_compat.options import Phase
@@ -33,11 +33,12 @@ class CudaFile:
 
     def preprocess(self) -> tuple[Path, list[Path]]:
         """The device side's text, and under -M and its kin each side's dependency listing."""
-        sides = [self._device, self._host] if dependencies.wanted(self._job) else [self._device]
         with self._running:
-            passes = [self._start(side, ".ii", "-E") for side in sides]
-            frontend.report(passes)
-        return passes[0].output, [finished.listing for finished in passes]
+            device, host = (self._start(side, ".ii", "-E") for side in (self._device, self._host))
+            frontend.report([device, host] if dependencies.wanted(self._job) else [device])
+            if host.succeeds() and not self._job.options.dry_run:
+                dependencies.mark_host_side(device.output, host.output)
+        return device.output, [device.listing, host.listing]
 
     def compile(self) -> Path | bytes:
         """An object, or the device code in the form that the phase asks for."""
@@ -111,6 +112,7 @@ class CudaFile:
         job, ir = self._job, Builder(host)
         managed.give_host_storage(ir, managed.initial_values(device))
         variables.share_constants(device, host)
+        openmp.adapt(host, job.toolkit, self._source)
         host_ir.register_first(ir)
         host_ir.name_after_unit(ir, self._unit)
         section = host_ir.leave_room_for_fat_binary(ir)

@@ -5,8 +5,11 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 
+from kermes import cache
 from nvcc_compat.job import Job
 from nvcc_compat.options import Phase
+
+_LINE_MARKER = re.compile(rb'^# \d+ (".*").*\n', re.MULTILINE)
 
 
 def request(listing: Path, *, system: bool = True) -> list[str]:
@@ -48,3 +51,15 @@ def write_beside(job: Job, output: str, listings: Iterable[Path]) -> None:
     if job.options.write_dependencies:
         path = job.options.dependency_file or Path(output).with_suffix(".d")
         job.publish(rule(job, output, listings), path)
+
+
+def mark_host_side(device_text: Path, host_text: Path) -> None:
+    """End -E's text with line markers for the host side's own headers and for a digest of it.
+
+    ccache goes by that text alone, and would otherwise miss a change that only host code sees.
+    """
+    device, host = device_text.read_bytes(), host_text.read_bytes()
+    if named := set(_LINE_MARKER.findall(device)):
+        digest = f'"<host side {cache.digest(_LINE_MARKER.sub(b"", host))}>"'.encode()
+        files = [*sorted(set(_LINE_MARKER.findall(host)) - named), digest]
+        device_text.write_bytes(device + b"".join(b"# 1 %s\n" % file for file in files))

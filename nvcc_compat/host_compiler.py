@@ -9,7 +9,7 @@ from functools import cached_property
 from pathlib import Path
 
 from kermes import cache, toolchain
-from nvcc_compat import diagnostics
+from nvcc_compat import diagnostics, openmp
 
 _WITH_SEPARATE_VALUE = (
     "--param",
@@ -49,6 +49,14 @@ class HostCompiler:
             arguments += ["-stdlib++-isystem" if "/c++" in folder else "-idirafter", folder]
         return arguments
 
+    def openmp_args(self, toolkit: Path) -> list[str]:
+        """Arguments that give clang this compiler's omp.h."""
+        for folder in self.include_args:
+            if (header := Path(folder, "omp.h")).is_file():
+                ours = toolkit / openmp.FOLDER / "include"
+                return ["-isystem", str(ours), f'-D__KERMES_HOST_OMP_H__="{header}"']
+        return []
+
     def _search_path(self) -> str:
         # clang reads these variables too, and must see their value of the moment.
         dynamic = ("CPATH", "CPLUS_INCLUDE_PATH")
@@ -76,7 +84,7 @@ def for_clang(arguments: Sequence[str]) -> tuple[list[str], list[str]]:
         if option == ("-Werror",) or option[0].startswith("-flto"):
             continue
         if option[0].startswith("-fopenmp") and option[0] != "-fopenmp-simd":
-            kept += ["-fopenmp=libomp", "-fopenmp-version=45"]
+            kept += ["-fopenmp=libomp", "-U_OPENMP", f"-D_OPENMP={OPENMP_VERSION}"]
         elif re.match(r"-[DUIWw]|-O[0-3s]?$|-g$|-i[a-z]|-fPIC$", option[0]) or _clang_takes(option):
             kept += option
         else:
@@ -99,5 +107,4 @@ def _clang_takes(option: tuple[str, ...]) -> bool:
 def for_device(arguments: Sequence[str]) -> list[str]:
     """Of clang's host options, those that change how the device side must read the source."""
     shaping = [option for option in _grouped(arguments) if _SHAPES_THE_LANGUAGE.match(option[0])]
-    openmp = [f"-D_OPENMP={OPENMP_VERSION}"] if "-fopenmp=libomp" in arguments else []
-    return [word for option in shaping for word in option] + openmp
+    return [word for option in shaping for word in option]

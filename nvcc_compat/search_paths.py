@@ -13,7 +13,7 @@ VERSION_MACROS = (
 )
 
 
-def _is_nvidias(folder: str) -> bool:
+def is_nvidias(folder: str) -> bool:
     """Whether a folder is, or is directly in, the `include` or `lib64` of NVIDIA's toolkit."""
     path = Path(folder).resolve()
     inner = path.parent if path.name in ("stubs", "cccl") else path
@@ -24,7 +24,7 @@ def _is_nvidias(folder: str) -> bool:
 
 
 def _usable(folders: Iterable[str]) -> list[str]:
-    return [folder for folder in folders if not _is_nvidias(folder)]
+    return [folder for folder in folders if not is_nvidias(folder)]
 
 
 def include_args(job: Job) -> list[str]:

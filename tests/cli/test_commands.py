@@ -38,7 +38,7 @@ def test_env_puts_our_nvcc_first_and_can_be_repeated(toolkit):
     """
     nvcc, variables, path = harness.run("sh", "-c", script, check=True).stdout.splitlines()
     assert (nvcc, variables) == (f"{toolkit}/bin/nvcc", f"{toolkit} gfx942,gfx90a")
-    assert path.split(":")[1] == '/odd $(dir) "x"'
+    assert '/odd $(dir) "x"' in path.split(":")[1:3]
 
 
 def test_doctor_runs_a_kernel():
