@@ -32,6 +32,8 @@ _DEVICE_SIDE = (
     "-gline-tables-only",
     "-DCUDA_DOUBLE_MATH_FUNCTIONS",
 )
+_REPAIRED_WARNINGS = ("nvcc-compat",)
+"""Where clang accepts a program and gives it another meaning than nvcc does."""
 PRELUDE = "cuda_runtime.h"
 """What nvcc includes before every CUDA file."""
 
@@ -69,9 +71,15 @@ def sides(job: Job, source: str) -> tuple[Side, Side]:
         f"-ffp-contract={'fast' if rules.fuse else 'off'}",
         *host_compiler.for_device(host_args),
     ]
-    return Side("device", common + device), Side(
-        "host", [*common, "--cuda-host-only", "-fPIC", *host_args]
-    )
+    host = ["--cuda-host-only", "-fPIC", *host_args]
+    return Side("device", _watched(common + device)), Side("host", _watched(common + host))
+
+
+def _watched(arguments: list[str]) -> list[str]:
+    """Make errors of the warnings that call for a repair, which -w must not hide."""
+    quiet = ["-Wno-everything"] if "-w" in arguments else []
+    errors = [f"-Werror={warning}" for warning in _REPAIRED_WARNINGS]
+    return [*(word for word in arguments if word != "-w"), *quiet, *errors]
 
 
 def host_back_end(job: Job) -> list[str]:

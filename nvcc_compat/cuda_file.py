@@ -3,6 +3,7 @@
 import contextlib
 import os
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from kermes import fatbin
 from kermes.llvm.builder import Builder
@@ -12,9 +13,14 @@ from nvcc_compat.frontend import Pass
 from nvcc_compat.job import Job
 from nvcc_compat.options import Phase
 
+if TYPE_CHECKING:
+    from nvcc_compat.ir.crossings import Crossing
+
 MAX_REPAIR_ROUNDS = 16
-_BITCODE = ("-c", "-emit-llvm", "-Xclang=-disable-llvm-passes")
+_EMIT = ("-c", "-emit-llvm", "-Xclang=-disable-llvm-passes")
 _EMPTY_FAT_BINARY = ("-Xclang=-fcuda-include-gpubinary", f"-Xclang={os.devnull}")
+_BITCODE = {"device": _EMIT, "host": (*_EMIT, *_EMPTY_FAT_BINARY)}
+_PRECOMPILE = ("-S", "-Xclang=-emit-pch", "-fpch-instantiate-templates")
 
 
 class CudaFile:
@@ -26,10 +32,13 @@ class CudaFile:
         self._unit = clang.unit_id(job, source, output)
         self._device, self._host = clang.sides(job, source)
         self._running = contextlib.ExitStack()
+        self._crossings: dict[str, list[Crossing]] = {}
+        self._hints: list[str] = []
 
-    def _start(self, side: clang.Side, suffix: str, *action: str) -> Pass:
+    def _start(self, side: clang.Side, suffix: str, *action: str, source: str = "") -> Pass:
         arguments = [f"-cuid={self._unit}", *action]
-        return self._running.enter_context(Pass(self._job, side, self._source, arguments, suffix))
+        started = Pass(self._job, side, source or self._source, arguments, suffix)
+        return self._running.enter_context(started)
 
     def preprocess(self) -> tuple[Path, list[Path]]:
         """The device side's text, and under -M and its kin each side's dependency listing."""
@@ -51,11 +60,11 @@ class CudaFile:
 
             if not all(each.succeeds() for each in passes):
                 passes = self._repair(passes)
-            frontend.report(passes)
+            frontend.report(passes, self._hints)
             device_code.announce(job)
             if options.dry_run:
                 return job.temporary(f"{self._stem}.o")
-            device, *host = (context.read_bitcode(each.output.read_bytes()) for each in passes)
+            device, *host = (self._read(context, each) for each in passes)
             portable.prune(device, options)
             result = self._object(device, host[0]) if host else self._device_file(device)
             dependencies.write_beside(job, self._output, [each.listing for each in passes])
@@ -63,22 +72,60 @@ class CudaFile:
 
     def _parse(self, *extra: str) -> list[Pass]:
         """Start clang on the device side, and on the host side if an object is wanted."""
-        passes = [self._start(self._device, ".bc", *_BITCODE, *extra)]
+        sides = [self._device]
         if self._job.options.phase >= Phase.COMPILE:
-            passes.append(self._start(self._host, ".bc", *_BITCODE, *_EMPTY_FAT_BINARY, *extra))
-        return passes
+            sides.append(self._host)
+        return [self._start(side, ".bc", *_BITCODE[side.name], *extra) for side in sides]
 
     def _repair(self, passes: list[Pass]) -> list[Pass]:
         """Parse again, for as long as the dialect's repairs find something to do."""
-        from nvcc_compat.dialect import repairing, sources
+        from nvcc_compat.dialect import advice, repairing, sources
+        from nvcc_compat.dialect.repairs import crossings
 
         overlay = sources.Overlay(self._job.temporary)
         for _ in range(MAX_REPAIR_ROUNDS):
             rejected = [each.parsing() for each in passes if not each.succeeds()]
-            if not rejected or not repairing.mend(overlay, self._source, rejected):
+            if not rejected:
+                return passes
+            parses = repairing.parse_sides(overlay, self._source, rejected)
+            if not repairing.mend(overlay, parses):
                 break
             passes = self._parse(*overlay.arguments)
+        else:
+            return passes
+        for parse in parses:
+            if (found := crossings.tolerated(parse)) is not None:
+                index = parse.side == "host"
+                passes[index] = self._tolerate(passes[index].side, found, overlay.arguments)
+        failed = [each.side.name for each in passes if not each.succeeds()]
+        self._hints = advice.hints(parse for parse in parses if parse.side in failed)
         return passes
+
+    def _tolerate(self, side: clang.Side, found: "list[Crossing]", overlay: list[str]) -> Pass:
+        """Compile a side in spite of its calls across spaces. See `dialect.repairs.crossings`."""
+        self._crossings[side.name] = found
+        for warning in dict.fromkeys(f"{x.place}: {x}" for x in found if not x.is_expected):
+            self._job.warn(f"{warning}; the program stops if it gets there")
+        header = self._start(side, ".pch", *_PRECOMPILE, *overlay)
+        if not header.succeeds():
+            return header
+        empty = self._job.temporary(self._source)
+        empty.touch()
+        # Templates are told apart by their lines.
+        if any(not each.symbol for each in found):
+            side = side._replace(arguments=["-gline-tables-only", *side.arguments])
+        action = [*_BITCODE[side.name], *overlay, "-include-pch", str(header.output)]
+        code = self._start(side, ".bc", *action, source=str(empty))
+        code.continue_from(header)
+        return code
+
+    def _read(self, context: Context, finished: Pass) -> Module:
+        module = context.read_bitcode(finished.output.read_bytes())
+        if found := self._crossings.get(finished.side.name):
+            from nvcc_compat.ir import crossings
+
+            crossings.trap(Builder(module), found)
+        return module
 
     def _fat_binary(self, module: Module) -> fatbin.FatBinary:
         from nvcc_compat import device_code, device_link

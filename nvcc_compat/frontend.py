@@ -25,7 +25,8 @@ class Pass:
         self.output = job.temporary(Path(source).stem + suffix)
         self.listing = self.output.with_name("dependencies")
         self._log = self.output.with_name("log")
-        self._job, self._side = job, side
+        self._inherited = b""
+        self._job, self.side = job, side
         self._tail = [
             *action,
             source if source[0] != "-" else f"./{source}",
@@ -50,12 +51,12 @@ class Pass:
             self._prelude = (
                 prelude.as_text(job.toolkit)
                 if as_text
-                else prelude.arguments(job.toolkit, self._side)
+                else prelude.arguments(job.toolkit, self.side)
             )
             command = [
                 toolchain.program("clang++"),
                 *self._prelude,
-                *self._side.arguments,
+                *self.side.arguments,
                 *self._tail,
             ]
             job.announce(command)
@@ -83,14 +84,18 @@ class Pass:
 
     def parsing(self) -> tuple[str, list[str]]:
         """The side's name, and the arguments with which clang parsed it."""
-        return self._side.name, [*self._prelude, *self._side.arguments]
+        return self.side.name, [*self._prelude, *self.side.arguments]
+
+    def continue_from(self, earlier: "Pass") -> None:
+        """Take over the dependencies and the warnings of the pass that precompiled the source."""
+        self.listing, self._inherited = earlier.listing, earlier.messages()
 
     def messages(self) -> bytes:
         """What clang has printed."""
-        return self._log.read_bytes() if self._log.exists() else b""
+        return self._inherited + (self._log.read_bytes() if self._log.exists() else b"")
 
 
-def report(passes: Iterable[Pass]) -> None:
+def report(passes: Iterable[Pass], hints: Iterable[str] = ()) -> None:
     """Print the diagnostics of finished passes, once each, and fail if any pass did."""
     reports: list[list[bytes]] = []
     succeeded = True
@@ -105,4 +110,5 @@ def report(passes: Iterable[Pass]) -> None:
     sys.stderr.buffer.write(b"".join(dict.fromkeys(map(b"".join, reports))))
     sys.stderr.flush()
     if not succeeded:
+        sys.stderr.writelines(f"  hint: {hint}\n" for hint in hints)
         raise ToolFailed(1)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from kermes.llvm.api import c
-from kermes.llvm.enums import Compare, Op
+from kermes.llvm.enums import Compare, Linkage, Op
 from kermes.llvm.module import Module
 from kermes.llvm.values import Ref, array
 from kermes.primitives import PRIMITIVES
@@ -36,6 +36,15 @@ class Builder:
     def constant(self, kind: Ref, value: int) -> Ref:
         """An integer constant."""
         return Ref(c.ConstInt(kind, value & (2**64 - 1), value < 0))
+
+    def text(self, data: bytes) -> Ref:
+        """The address of a constant C string."""
+        string = c.ConstStringInContext2(self.context, data, len(data), False)
+        variable: Ref = c.AddGlobalInAddressSpace(self.module.ref, c.TypeOf(string), b"text", 0)
+        c.SetInitializer(variable, string)
+        c.SetGlobalConstant(variable, True)
+        c.SetLinkage(variable, Linkage.PRIVATE)
+        return variable
 
     def before(self, instruction: Ref) -> "Builder":
         """Insert before an instruction, at its source location."""

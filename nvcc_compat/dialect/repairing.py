@@ -9,20 +9,33 @@ from nvcc_compat.dialect import repairs  # noqa: F401
 from nvcc_compat.dialect.registry import REPAIRS
 from nvcc_compat.dialect.sources import Overlay, Parse, load_libclang
 
+# Unrepaired, these are sound overloads: of a library's function, or written for clang.
+_OVERLOADS = "nvcc-compat"
 
-def mend(overlay: Overlay, source: str, rejected: Sequence[tuple[str, list[str]]]) -> bool:
-    """Repair what the sides `rejected`, each a name and arguments, complain of, if anything."""
+
+def parse_sides(
+    overlay: Overlay, source: str, sides: Sequence[tuple[str, list[str]]]
+) -> list[Parse]:
+    """libclang's view of `sides`, each a name and arguments."""
     load_libclang()
     try:
         with ThreadPoolExecutor() as pool:
-            parses = list(pool.map(lambda side: Parse(side[0], source, side[1], overlay), rejected))
+            return list(pool.map(lambda side: Parse(side[0], source, side[1], overlay), sides))
     except cindex.TranslationUnitLoadError:  # bad arguments, which clang has reported
-        return False
-    return overlay.apply(
+        return []
+
+
+def mend(overlay: Overlay, parses: Sequence[Parse]) -> bool:
+    """Repair what the parses complain of. Returns whether there was anything to do."""
+    errors = [(parse, error) for parse in parses for error in parse.errors()]
+    if overlay.apply(
         edit
-        for parse in parses
-        for error in parse.errors()
+        for parse, error in errors
         for repair in REPAIRS
         if error.location.file and repair.trigger.search(error.spelling)
         for edit in repair.mend(parse, error)
-    )
+    ):
+        return True
+    if any(error.option == f"-W{_OVERLOADS}" for _, error in errors):
+        return overlay.silence(_OVERLOADS)
+    return False

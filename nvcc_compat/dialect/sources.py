@@ -1,5 +1,6 @@
 """The edited copies of a user's files, and libclang's view of them."""
 
+import ctypes
 import functools
 import json
 import os
@@ -28,6 +29,7 @@ class Overlay:
     def __init__(self, temporary: Callable[[str], Path]) -> None:
         self._temporary = temporary
         self._copies: dict[str, Path] = {}
+        self._silenced: list[str] = []
         self.arguments: list[str] = []
 
     def text(self, path: str) -> bytes:
@@ -54,6 +56,14 @@ class Overlay:
         self._describe()
         return changed
 
+    def silence(self, warning: str) -> bool:
+        """Turn off a warning. Returns whether it was on."""
+        if warning in self._silenced:
+            return False
+        self._silenced.append(warning)
+        self._describe()
+        return True
+
     def _describe(self) -> None:
         files = [
             {"type": "file", "name": path, "external-contents": str(copy)}
@@ -62,7 +72,7 @@ class Overlay:
         description = {"version": 0, "use-external-names": False, "roots": files}
         overlay = self._temporary("overlay.yaml")
         overlay.write_bytes(os.fsencode(json.dumps(description, ensure_ascii=False)))
-        self.arguments = ["-ivfsoverlay", str(overlay)]
+        self.arguments = ["-ivfsoverlay", str(overlay), *(f"-Wno-{w}" for w in self._silenced)]
 
 
 def _absolute(path: str) -> str:
@@ -75,6 +85,7 @@ def load_libclang() -> None:
     """Point the bindings at the toolchain's library."""
     cindex.Config.set_library_file(str(toolchain.libclang()))
     cindex.conf.lib.clang_toggleCrashRecovery(0)
+    cindex.conf.lib.clang_Cursor_isFunctionInlined.argtypes = [cindex.Cursor]
 
 
 class Parse:
@@ -91,6 +102,26 @@ class Parse:
     def errors(self) -> list[cindex.Diagnostic]:
         """What clang rejects."""
         return [each for each in self.unit.diagnostics if each.severity >= each.Error]
+
+    def as_written(self, location: cindex.SourceLocation) -> tuple[bytes, int]:
+        """A file's text and an offset. In a macro's argument, `location` has the macro's."""
+        file, offset = cindex.c_object_p(), ctypes.c_uint()
+        cindex.conf.lib.clang_getFileLocation(
+            location, ctypes.byref(file), None, None, ctypes.byref(offset)
+        )
+        return self.text(cindex.File(file).name), offset.value
+
+    def is_prelude(self, location: cindex.SourceLocation) -> bool:
+        """Whether a location is in the headers that precede every CUDA file."""
+        if not location.is_in_system_header:
+            return False
+        path = location.file.name
+        return path not in self._included or Path(path).parent.name == "kermes"
+
+    @functools.cached_property
+    def _included(self) -> set[str]:
+        """The headers that are not precompiled."""
+        return {each.include.name for each in self.unit.get_includes()}
 
     def tokens(self, path: str) -> list[cindex.Token]:
         """A file's tokens as written, without comments."""

@@ -5,7 +5,7 @@ import os
 from kermes.llvm import values
 from kermes.llvm.api import c
 from kermes.llvm.builder import Builder
-from kermes.llvm.enums import Linkage, Op
+from kermes.llvm.enums import Op
 from kermes.llvm.values import Ref
 from nvcc_compat import diagnostics
 
@@ -29,9 +29,4 @@ def refuse_constants(ir: Builder) -> None:
 
 def _fail_before(ir: Builder, instruction: Ref) -> None:
     report = os.fsencode(str(diagnostics.UNDEFINED_CONSTANT.at(values.location(instruction))))
-    text = c.ConstStringInContext2(ir.context, report, len(report), False)
-    message = c.AddGlobalInAddressSpace(ir.module.ref, c.TypeOf(text), b"undefined.error", 0)
-    c.SetInitializer(message, text)
-    c.SetGlobalConstant(message, True)
-    c.SetLinkage(message, Linkage.PRIVATE)
-    ir.before(instruction).primitive("error", message)
+    ir.before(instruction).primitive("error", ir.text(report))

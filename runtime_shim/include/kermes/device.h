@@ -21,5 +21,6 @@ constexpr int warpSize = 32;
 #include "integers.h"
 #include "libc.h"
 #include "memory.h"
+#include "spaces.h"
 #include "synchronization.h"
 #include "warp.h"

@@ -1,0 +1,26 @@
+"""Workarounds for what nvcc may accept and no repair mends."""
+
+import re
+from collections.abc import Iterable
+
+from nvcc_compat.dialect.sources import Parse
+
+_ADVICE = {
+    r"function .* cannot overload __\w+__|target attributes do not match": (
+        "write the same __host__ and __device__ on every declaration of the function"
+    ),
+    r"(call to|reference to) __device__ function .*(from|in) __host__ function": (
+        "for host code to call a function, or to name it through a macro, "
+        "declare it __host__ __device__"
+    ),
+    r"reference to __(host|device)__ function .* in __host__ __device__": (
+        "put a call that only one side makes under #ifdef __CUDA_ARCH__ or #ifndef __CUDA_ARCH__"
+    ),
+}
+
+
+def hints(parses: Iterable[Parse]) -> list[str]:
+    """The workarounds that fit the errors which are left."""
+    errors = (error for parse in parses for error in parse.errors())
+    text = "\n".join(each.spelling for error in errors for each in (error, *error.children))
+    return [hint for pattern, hint in _ADVICE.items() if re.search(pattern, text)]
