@@ -72,7 +72,15 @@ class KernelRecord(ctypes.LittleEndianStructure):
 
     _fields_ = tuple(
         (field, c_uint32)
-        for field in ("name", "flags", "max_threads", "shared_bytes", "scratch_bytes", "registers")
+        for field in (
+            "name",
+            "flags",
+            "max_threads",
+            "shared_bytes",
+            "scratch_bytes",
+            "registers",
+            "architecture",
+        )
     )
 
 
@@ -85,6 +93,8 @@ class Kernel(NamedTuple):
     shared_bytes: int
     scratch_bytes: int
     registers: int
+    architecture: int = 0
+    """The `compute_NN` that its source was compiled as."""
 
     def resources(self) -> str:
         """What the kernel occupies, in words."""

@@ -15,6 +15,8 @@ SCOPES = {"cta": "block", "cluster": "device", "gpu": "device", "sys": ""}
 
 MANAGED = "kermes.managed"
 """The section of a __managed__ variable. Its storage is the host's."""
+ARCHITECTURE = "kermes-architecture"
+"""A kernel's attribute: the `compute_NN` that its source was compiled as."""
 KEEP_LINES = "kermes.lineinfo"
 """A module flag: code objects keep their line tables."""
 DEBUG = "kermes.debug"

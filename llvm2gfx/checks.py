@@ -1,5 +1,7 @@
 """Refuses what is left in an optimised module that no AMD GPU can run."""
 
+import re
+
 from kermes import names, primitives
 from kermes.diagnostics import KermesError, Location
 from kermes.llvm import rewriting, values
@@ -17,17 +19,24 @@ def raise_deferred_errors(module: Module) -> None:
         raise KermesError("\n".join(sorted(set(texts))))
 
 
+def undefined(module: Module) -> list[Ref]:
+    """The functions and variables that are used, and that no later stage defines."""
+    return [
+        value
+        for value in (*module.functions(), *module.variables())
+        if c.IsDeclaration(value)
+        and c.GetFirstUse(value)
+        and rewriting.address_space(value) != primitives.SHARED
+        and not re.match(rf"llvm\.(?!nvvm\.)|{primitives.PREFIX}", values.name(value))
+    ]
+
+
 def require_definitions(module: Module) -> None:
     """Report the first function or variable that is used and not defined."""
-    for value in (*module.functions(), *module.variables()):
+    for value in undefined(module):
         name = values.name(value)
-        if not c.IsDeclaration(value) or not c.GetFirstUse(value):
-            continue
-        if name.startswith("llvm.nvvm."):
-            raise diagnostics.NVVM_INTRINSIC.at(_first_use(value), name=name)
-        provided = name.startswith(("llvm.", primitives.PREFIX))
-        if not provided and rewriting.address_space(value) != primitives.SHARED:
-            raise diagnostics.UNDEFINED.at(_first_use(value), name=names.demangle(name)[0])
+        kind = diagnostics.NVVM_INTRINSIC if name.startswith("llvm.") else diagnostics.UNDEFINED
+        raise kind.at(_first_use(value), name=names.demangle(name)[0])
 
 
 def _first_use(value: Ref) -> Location | None:

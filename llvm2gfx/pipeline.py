@@ -5,6 +5,7 @@ import threading
 from collections.abc import Callable, Sequence
 
 from kermes import fatbin, objectfile, primitives
+from kermes.llvm import attributes
 from kermes.llvm.api import c
 from kermes.llvm.builder import Builder
 from kermes.llvm.module import Context, LlvmError, Module
@@ -40,9 +41,15 @@ def _compile(bitcode: bytes, target: Target, observe: Observer) -> fatbin.Code:
             module.verify()
             observe(target, module)
             code_object = generator.code_object(module)
+            kernels = [_with_architecture(module, k) for k in objectfile.kernels(code_object)]
         except LlvmError as failure:
             raise diagnostics.explain(failure, target) from None
-    return fatbin.Code(target.name, code_object, objectfile.kernels(code_object))
+    return fatbin.Code(target.name, code_object, kernels)
+
+
+def _with_architecture(module: Module, kernel: fatbin.Kernel) -> fatbin.Kernel:
+    number = attributes.text(module.function(kernel.name) or 0, primitives.ARCHITECTURE)
+    return kernel._replace(architecture=int(number or 0))
 
 
 def _optimise(module: Module, target: Target, generator: machine.Machine) -> None:

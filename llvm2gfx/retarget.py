@@ -30,7 +30,12 @@ def retarget(module: Module, data_layout: Ref) -> None:
     layout = Layout(ir, data_layout)
     c.SetTarget(module.ref, TRIPLE)
     c.SetModuleDataLayout(module.ref, data_layout)
-    for name in ("llvm.used", "llvm.compiler.used", "llvm.global.annotations"):
+    for name in (
+        "llvm.used",
+        "llvm.compiler.used",
+        "llvm.global.annotations",
+        "__clang_gpu_used_external",
+    ):
         if listing := module.variable(name):
             c.DeleteGlobal(listing)
 

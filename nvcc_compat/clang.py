@@ -29,7 +29,7 @@ _DEVICE_SIDE = (
     # Structs must have the host's layout. Arithmetic on this type is then an error.
     "-Xclang=-mlong-double-128",
     # Later stages report their errors by these, and then drop them.
-    "-gline-tables-only",
+    *("-Xclang=-debug-info-kind=line-tables-only", "-Xclang=-dwarf-version=5"),
     "-DCUDA_DOUBLE_MATH_FUNCTIONS",
 )
 _REPAIRED_WARNINGS = ("nvcc-compat",)

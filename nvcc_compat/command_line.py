@@ -2,7 +2,6 @@
 
 import os
 import re
-import shlex
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
@@ -15,7 +14,9 @@ from nvcc_compat.options import Options
 MAX_OPTIONS_FILE_DEPTH = 16
 _JOINABLE = ("-D", "-U", "-I", "-L", "-l", "-O", "-t")
 """Flags whose value may follow with nothing between."""
-_LIST_ITEM = re.compile(r'(?:\\.|"(?:\\.|[^"\\])*"|[^,])+', re.DOTALL)
+_QUOTED = r'\\.|"(?:\\.|[^"\\])*"'
+_LIST_ITEM = re.compile(rf"(?:{_QUOTED}|[^,])+", re.DOTALL)
+_WORD = re.compile(rf"(?:{_QUOTED}|\S)+", re.DOTALL | re.ASCII)
 
 
 def parse(arguments: Sequence[str]) -> Options:
@@ -81,7 +82,7 @@ def _apply(declared: Flag, spelling: str, text: str | None, rest: Iterator[str])
     text = next(rest, None) if text is None else text
     if text is None:
         raise diagnostics.MISSING_VALUE(option=spelling)
-    items = _list_items(text) if declared.value.is_list else [text]
+    items = _LIST_ITEM.findall(text) if declared.value.is_list else [text]
     return [declared.effect(_convert(declared.value, spelling, item)) for item in items]
 
 
@@ -93,12 +94,6 @@ def _convert(value: Value, spelling: str, text: str) -> Any:
         raise diagnostics.BAD_VALUE(value=text, option=spelling, expected=expected) from None
 
 
-def _list_items(text: str) -> list[str]:
-    """Split at commas that are neither quoted nor escaped."""
-    items = [re.sub(r'\\([,"\\])', r"\1", item) for item in _LIST_ITEM.findall(text)]
-    return [item[1:-1] if re.fullmatch(r'"[^"]*"', item) else item for item in items]
-
-
 def _read_options(path: str, depth: int) -> list[str]:
     if depth == MAX_OPTIONS_FILE_DEPTH:
         raise diagnostics.CONFLICT(problem=f"options files nest over {depth} deep at '{path}'")
@@ -108,14 +103,15 @@ def _read_options(path: str, depth: int) -> list[str]:
         raise diagnostics.MISSING_FILE(path=path, reason=failure.strerror) from None
     if "\0" in text:
         raise diagnostics.MISSING_FILE(path=path, reason="it is binary or UTF-16; save it as UTF-8")
-    return _words(text, path)
+    # Unlike in the environment variables, quotes and backslashes here are spent on splitting.
+    return [re.sub(r'\\(.)|"', r"\1", word, flags=re.DOTALL) for word in _words(text, path)]
 
 
 def _words(text: str, origin: str) -> list[str]:
-    try:
-        return shlex.split(text)
-    except ValueError as failure:
-        raise diagnostics.MISSING_FILE(path=origin, reason=str(failure).lower()) from None
+    """Split at white space outside double quotes. To nvcc, single quotes are plain text."""
+    if '"' in re.sub(_QUOTED, "", text, flags=re.DOTALL):
+        raise diagnostics.MISSING_FILE(path=origin, reason="it has a quote that is never closed")
+    return _WORD.findall(text)
 
 
 def _suggestion(word: str) -> str:

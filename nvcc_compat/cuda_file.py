@@ -67,7 +67,9 @@ class CudaFile:
             device, *host = (self._read(context, each) for each in passes)
             portable.prune(device, options)
             result = self._object(device, host[0]) if host else self._device_file(device)
-            dependencies.write_beside(job, self._output, [each.listing for each in passes])
+            dependencies.write_beside(
+                job, self._source, self._output, [each.listing for each in passes]
+            )
             return result
 
     def _parse(self, *extra: str) -> list[Pass]:

@@ -28,11 +28,12 @@ def _escaped(path: str) -> str:
     return re.sub(r"([ #])", r"\\\1", path).replace("$", "$$")
 
 
-def rule(job: Job, target: str, listings: Iterable[Path]) -> bytes:
+def rule(job: Job, source: str, target: str, listings: Iterable[Path]) -> bytes:
     """One rule for all that the listings name. The source comes first."""
     if job.options.dry_run:
         return b""
-    paths = list(dict.fromkeys(_escaped(path) for listing in listings for path in read(listing)))
+    files = [source, *(path for listing in listings for path in read(listing))]
+    paths = list(dict.fromkeys(_escaped(path.removeprefix("./")) for path in files))
     text = (
         f"{job.options.dependency_target or _escaped(target)} : " + " \\\n    ".join(paths) + "\n"
     )
@@ -46,11 +47,12 @@ def wanted(job: Job) -> bool:
     return job.options.write_dependencies or job.options.phase == Phase.DEPENDENCIES
 
 
-def write_beside(job: Job, output: str, listings: Iterable[Path]) -> None:
+def write_beside(job: Job, source: str, output: str, listings: Iterable[Path]) -> None:
     """Write the rule for an output, under -MD or -MMD."""
     if job.options.write_dependencies:
         path = job.options.dependency_file or Path(output).with_suffix(".d")
-        job.publish(rule(job, output, listings), path)
+        folder = job.options.output_folder if job.options.output else ""
+        job.publish(rule(job, source, f"{folder}/{output}" if folder else output, listings), path)
 
 
 def mark_host_side(device_text: Path, host_text: Path) -> None:

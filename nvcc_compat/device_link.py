@@ -7,11 +7,14 @@ a function named after its unit. The object made here defines those functions.
 import json
 from collections.abc import Iterable
 from pathlib import Path
+from typing import NamedTuple
 
-from kermes import fatbin, objectfile, toolchain
+from kermes import fatbin, names, objectfile, toolchain
 from kermes.llvm import values
 from kermes.llvm.api import c
+from kermes.llvm.enums import Linkage
 from kermes.llvm.module import Context, LlvmError, Module
+from kermes.targets import DEFAULT_TARGET
 from nvcc_compat import diagnostics
 from nvcc_compat.ir.host import REGISTER_UNIT
 from nvcc_compat.job import Job
@@ -36,6 +39,9 @@ static void add(void (*register_globals)(void**)) {{
 }}
 """
 _UNIT = "__attribute__((weak)) void {name}(void (*globals)(void**)) {{ add(globals); }}\n"
+_LINKER_WARNING = (
+    'const char why{name}[] __attribute__((weak, section(".gnu.warning.{name}"))) = {text};\n'
+)
 
 
 def set_unit(device: Module, unit: str) -> None:
@@ -43,51 +49,127 @@ def set_unit(device: Module, unit: str) -> None:
     c.SetSourceFileName(device.ref, unit.encode(), len(unit))
 
 
-def relocatable_code(paths: Iterable[Path]) -> list[tuple[Path, bytes]]:
-    """The bitcode in some objects and archives. NVIDIA's device code is an error."""
-    found = []
+class Relocatable(NamedTuple):
+    """The device code of one object."""
+
+    path: Path
+    bitcode: bytes
+    in_archive: bool
+
+
+def relocatable_code(paths: Iterable[Path]) -> list[Relocatable]:
+    """The device code in some objects and archives. NVIDIA's is an error."""
+    found: dict[bytes, Relocatable] = {}
     for path in paths:
         for member in objectfile.members(path):
-            for section in objectfile.sections(member, *fatbin.SECTIONS):
-                if section.startswith(_NVIDIAS_MAGIC):
-                    raise diagnostics.NVIDIA_CODE(path=path)
+            if any(
+                s.startswith(_NVIDIAS_MAGIC) for s in objectfile.sections(member, *fatbin.SECTIONS)
+            ):
+                raise diagnostics.NVIDIA_CODE(path=path)
+            in_archive = len(member) != path.stat().st_size
             for section in objectfile.sections(member, fatbin.RELOCATABLE_SECTION):
-                found += [(path, binary.bitcode) for binary in fatbin.find_all(section)]
-    return found
+                for binary in fatbin.find_all(section):
+                    found.setdefault(binary.bitcode, Relocatable(path, binary.bitcode, in_archive))
+    return sorted(found.values(), key=lambda code: code.in_archive)
 
 
-def link(job: Job, code: list[tuple[Path, bytes]], stem: str) -> tuple[fatbin.FatBinary, list[str]]:
-    """The finished device code, and the units in it."""
+class Linked(NamedTuple):
+    """The result of a device link."""
+
+    binary: fatbin.FatBinary
+    units: list[str]
+    left_out: dict[str, str]
+    """Why, by unit."""
+
+
+def link(job: Job, codes: list[Relocatable], stem: str) -> Linked:
+    """Link and compile device code.
+
+    Only the host linker will know which members of an archive are needed. So all are taken,
+    except those that cannot be, and the host linker says why if it does need one of them.
+    """
     from nvcc_compat import device_code
 
     device_code.announce(job)
-    units: list[str] = []
+    left_out: dict[str, str] = {}
     with Context() as context:
-        whole = None
-        for path, bitcode in code:
-            try:
-                module = context.read_bitcode(bitcode)
-                unit = values.string(c.GetSourceFileName, module.ref)
-                if unit in units:  # an archive that is named twice
-                    continue
-                units.append(unit)
+        while True:
+            whole, parts = _join(context, codes, left_out)
+            missing = (
+                _undefined(whole) if whole and any(p.in_archive for p in parts.values()) else set()
+            )
+            stranded = {
+                unit: f"it uses '{names.demangle(min(lacking))[0]}', which is not defined"
+                for unit, part in parts.items()
+                if part.in_archive and (lacking := part.uses & missing)
+            }
+            if not stranded:
+                break
+            left_out.update(stranded)
+        binary = device_code.finish(job, whole, stem) if whole else fatbin.FatBinary([])
+    return Linked(binary, list(parts), left_out)
+
+
+class _Part(NamedTuple):
+    in_archive: bool
+    uses: set[str]
+
+
+def _join(
+    context: Context, codes: list[Relocatable], left_out: dict[str, str]
+) -> tuple[Module | None, dict[str, _Part]]:
+    whole, parts, defined = None, {}, set[str]()
+    for code in codes:
+        try:
+            module = context.read_bitcode(code.bitcode)
+            unit = values.string(c.GetSourceFileName, module.ref)
+            symbols = [v for v in _symbols(module) if c.GetLinkage(v) == Linkage.EXTERNAL]
+            uses = {values.name(v) for v in symbols if c.IsDeclaration(v)}
+            defines = set(map(values.name, symbols)) - uses
+            if code.in_archive and (twice := defined & defines):
+                left_out[unit] = (
+                    f"'{names.demangle(min(twice))[0]}' is defined twice in device code"
+                )
+            if unit not in left_out:
+                parts[unit] = _Part(code.in_archive, uses)
+                defined |= defines
                 if whole:
                     whole.link(module)
                 whole = whole or module
-            except LlvmError as failure:
-                raise diagnostics.DEVICE_LINK_FAILED(path=path, reason=failure) from None
-        return device_code.finish(job, whole, stem) if whole else fatbin.FatBinary([]), units
+        except LlvmError as failure:
+            raise diagnostics.DEVICE_LINK_FAILED(path=code.path, reason=failure) from None
+    return whole, parts
 
 
-def registration_object(job: Job, binary: fatbin.FatBinary, units: list[str]) -> Path:
+def _symbols(module: Module) -> list[values.Ref]:
+    return [*module.functions(), *module.variables()]
+
+
+def _undefined(whole: Module) -> set[str]:
+    """What kernels can reach, and neither the program nor the device library defines."""
+    from llvm2gfx import checks, library
+    from nvcc_compat.ir import portable
+
+    reachable = Module(whole.context, c.CloneModule(whole.ref))
+    portable.hide_device_functions(reachable)
+    reachable.run_passes("globaldce")
+    library.link(reachable, DEFAULT_TARGET)
+    return set(map(values.name, checks.undefined(reachable)))
+
+
+def registration_object(job: Job, linked: Linked) -> Path:
     """The host object that holds linked device code."""
     data, source, output = map(job.temporary, ("link.fatbin", "link.c", "link.o"))
-    data.write_bytes(fatbin.pack(binary))
+    data.write_bytes(fatbin.pack(linked.binary))
     path = json.dumps(json.dumps(str(data), ensure_ascii=False), ensure_ascii=False)
     head = _REGISTRATION.format(
         section=fatbin.FINISHED_SECTION, alignment=fatbin.ALIGNMENT, path=path
     )
-    entries = "".join(_UNIT.format(name=REGISTER_UNIT + unit) for unit in units)
-    source.write_text(head + entries if units else "", errors="surrogateescape")
+    entries = "".join(_UNIT.format(name=REGISTER_UNIT + unit) for unit in linked.units)
+    reasons = "".join(
+        _LINKER_WARNING.format(name=REGISTER_UNIT + unit, text=json.dumps(f"kermes: {why}"))
+        for unit, why in linked.left_out.items()
+    )
+    source.write_text((head + entries if entries else "") + reasons, errors="surrogateescape")
     job.run([toolchain.program("clang"), "-c", "-O1", "-fPIC", source, "-o", output])
     return output

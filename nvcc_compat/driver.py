@@ -33,6 +33,8 @@ def main(arguments: Sequence[str], toolkit: Path) -> int:
 def build(options: Options, toolkit: Path) -> int:
     """Make what the options ask for. Under -run, return the program's exit status."""
     with tempfile.TemporaryDirectory(prefix="kermes-") as scratch:
+        if "-" in options.inputs:
+            options = _save_standard_input(options, Path(scratch, "stdin"))
         job = Job(options, toolkit, Path(scratch))
         if options.verbose:
             _print_settings(toolkit)
@@ -46,6 +48,17 @@ def build(options: Options, toolkit: Path) -> int:
             if options.phase == Phase.RUN:
                 return _run_program(job, output)
     return 0
+
+
+def _save_standard_input(options: Options, copy: Path) -> Options:
+    """Both sides of a file have to read it."""
+    if not options.language:
+        raise diagnostics.UNKNOWN_INPUT(path="-")
+    copy.write_bytes(b'#line 1 "<stdin>"\n' + sys.stdin.buffer.read())
+    return options._replace(
+        inputs=tuple(str(copy) if path == "-" else path for path in options.inputs),
+        include_folders=(".", *options.include_folders),
+    )
 
 
 def _print_settings(toolkit: Path) -> None:
@@ -94,21 +107,16 @@ def _named_after(job: Job, source: str, suffix: str) -> str:
     return str(Path(job.options.output_folder, Path(source).stem + suffix))
 
 
-def _chosen_output(job: Job) -> str | None:
-    options = job.options
-    return options.output and str(Path(options.output_folder, options.output))
-
-
 def _preprocess(job: Job, sources: dict[str, str]) -> None:
     options, pieces = job.options, []
     for source, language in sources.items():
         target = _named_after(job, source, ".o")
         text, listings = _open(job, source, language, target).preprocess()
         if options.phase == Phase.DEPENDENCIES:
-            pieces.append(dependencies.rule(job, target, listings))
+            pieces.append(dependencies.rule(job, source, target, listings))
         elif not options.dry_run:
             pieces.append(text.read_bytes())
-            dependencies.write_beside(job, options.output or target, listings)
+            dependencies.write_beside(job, source, options.output or target, listings)
     rule_file = options.dependency_file if options.phase == Phase.DEPENDENCIES else None
     job.publish(b"".join(pieces), rule_file or options.output or "-")
 
@@ -121,7 +129,7 @@ def _compile_each(job: Job, sources: dict[str, str]) -> None:
         needed = "a source file" if phase == Phase.COMPILE else "CUDA sources"
         raise diagnostics.CONFLICT(problem=f"this phase needs {needed}")
     for source, language in sources.items():
-        output = _chosen_output(job) or _named_after(job, source, _SUFFIXES.get(phase, ".o"))
+        output = job.options.output or _named_after(job, source, _SUFFIXES.get(phase, ".o"))
         job.publish(_open(job, source, language, output).compile(), output)
 
 
@@ -132,7 +140,7 @@ def _combine(job: Job, sources: dict[str, str]) -> str:
     default = _DEFAULT_OUTPUTS.get(phase, "a.out")
     if phase == Phase.DEVICE_LINK:
         default += _SUFFIXES.get(options.phase, ".o")
-    output = _chosen_output(job) or str(Path(options.output_folder, default))
+    output = options.output or str(Path(options.output_folder, default))
 
     compiling = job.with_options(options._replace(phases=(Phase.COMPILE,)))
     inputs = []

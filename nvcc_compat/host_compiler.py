@@ -93,6 +93,9 @@ def for_clang(arguments: Sequence[str]) -> tuple[list[str], list[str]]:
 
 
 def _clang_takes(option: tuple[str, ...]) -> bool:
+    if re.match(r"-*coverage|-fprofile|-ftest-coverage", option[0]):  # gcc would link no runtime
+        return False
+
     def probe() -> str:
         strict = ["-Werror=ignored-optimization-argument", "-fsyntax-only", "-x", "c++", os.devnull]
         command = [toolchain.program("clang++"), *option, *strict]

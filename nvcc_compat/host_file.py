@@ -1,9 +1,12 @@
 """C and C++ sources, which go to the host compiler."""
 
+import re
 from pathlib import Path
 
 from nvcc_compat import dependencies, search_paths
 from nvcc_compat.job import Job
+
+_NAMES_FILES_AFTER_OUTPUT = re.compile(r"-*coverage|-f(profile|test-coverage|stack-usage)|-gsplit")
 
 
 class HostFile:
@@ -19,13 +22,19 @@ class HostFile:
     def compile(self) -> Path:
         """An object."""
         result, listings = self._run("-c", ".o")
-        dependencies.write_beside(self._job, self._output, listings)
+        dependencies.write_beside(self._job, self._source, self._output, listings)
         return result
 
     def _run(self, action: str, suffix: str) -> tuple[Path, list[Path]]:
         job, options = self._job, self._job.options
         result = job.temporary(Path(self._source).stem + suffix)
         listing = result.with_name("dependencies")
+        if (
+            action == "-c"
+            and self._output.endswith(".o")
+            and any(map(_NAMES_FILES_AFTER_OUTPUT.match, options.host_args))
+        ):
+            result = Path(self._output)
         cxx_only = ("-std=", "-ftemplate") if self._language == "c" else ()
         command = [
             *(job.host.path, action, "-x", self._language, *search_paths.VERSION_MACROS),

@@ -52,12 +52,12 @@ def device_link(job: Job, inputs: Sequence[Path], stem: str) -> Path | bytes | N
     code = linker.relocatable_code(candidates)
     if not code and not asked:
         return None
-    binary, units = linker.link(job, code, stem)
+    linked = linker.link(job, code, stem)
     if job.options.phase == Phase.FATBIN:
-        return fatbin.pack(binary)
+        return fatbin.pack(linked.binary)
     if job.options.phase == Phase.CUBIN:
-        return b"".join(code.code_object for code in binary.codes[:1])
-    return linker.registration_object(job, binary, units)
+        return b"".join(code.code_object for code in linked.binary.codes[:1])
+    return linker.registration_object(job, linked)
 
 
 def archive(job: Job, objects: Sequence[Path], output: str) -> None:

@@ -1,8 +1,10 @@
 """Adding a few instructions to a function. Whole new functions are built with llvmlite."""
 
+import os
 from collections.abc import Sequence
 from typing import Any
 
+from kermes.diagnostics import KermesError
 from kermes.llvm.api import c
 from kermes.llvm.enums import Compare, Linkage, Op
 from kermes.llvm.module import Module
@@ -144,6 +146,10 @@ class Builder:
         result = getattr(self, declared.result)
         parameters = [getattr(self, kind) for kind in declared.parameters]
         return self.call(self.declare(declared.symbol, result, parameters), *arguments)
+
+    def fail_if_live(self, error: KermesError) -> None:
+        """Fail the build with an error, unless optimisation shows that this place is dead."""
+        self.primitive("error", self.text(os.fsencode(str(error))))
 
     def intrinsic(self, name: str, types: Sequence[Ref], *arguments: Ref) -> Ref:
         """Call an LLVM intrinsic, overloaded on `types`."""

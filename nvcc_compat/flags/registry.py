@@ -1,5 +1,6 @@
 """How a flag is declared. The parser, `--help` and the manual's table all read this."""
 
+import re
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
@@ -23,12 +24,17 @@ def choice(*names: str) -> Value:
     return Value("|".join(names), lambda text: names[names.index(text)])
 
 
+def unescape(item: str) -> str:
+    """An item of a list, without the backslashes that protect its commas and quotes."""
+    return re.sub(r"\\(.)", r"\1", item, flags=re.DOTALL)
+
+
 BOOL = Value("true|false", lambda text: choice("true", "false").convert(text.lower()) == "true")
 NUMBER = Value("NUMBER", int)
 TEXT = Value("TEXT")
 PATH = Value("PATH")
-PATHS = Value("PATH,...", is_list=True)
-LIST = Value("TEXT,...", is_list=True)
+PATHS = Value("PATH,...", lambda text: text.replace('"', "").replace("\\,", ","), is_list=True)
+LIST = Value("TEXT,...", unescape, is_list=True)
 
 
 class Flag(NamedTuple):

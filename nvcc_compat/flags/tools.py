@@ -12,11 +12,12 @@ from nvcc_compat.flags.registry import (
     ignored,
     setting,
     switch,
+    unescape,
     unsupported,
 )
 
 # nvcc pastes these into a shell command, so spaces separate options and quotes join them.
-OPTIONS = Value("OPTIONS,...", lambda text: tuple(shlex.split(text)), is_list=True)
+OPTIONS = Value("OPTIONS,...", lambda text: tuple(shlex.split(unescape(text))), is_list=True)
 
 setting(
     *("--compiler-bindir", "-ccbin"),

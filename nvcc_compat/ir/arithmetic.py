@@ -7,7 +7,7 @@ from kermes.llvm.enums import Compare, Op, TypeKind
 from kermes.llvm.values import Ref
 from nvcc_compat.options import FloatingPoint
 
-_DIVISION_ULPS, _ROOT_ULPS = 2.5, 1.0
+_DIVISION_ULPS, _ROOT_ULPS = 2.5, 2.0
 """The least errors for which LLVM picks AMD's quick sequences; those are within 2 and 1 ulp."""
 
 _CONVERSIONS = {"llvm.fptosi.sat": Op.FPTOSI, "llvm.fptoui.sat": Op.FPTOUI}

@@ -1,11 +1,12 @@
 """From clang's device IR to portable bitcode."""
 
 from kermes import primitives
-from kermes.llvm import rewriting, values
+from kermes.llvm import attributes, rewriting, values
 from kermes.llvm.api import c
 from kermes.llvm.builder import Builder
 from kermes.llvm.enums import CallingConvention, Linkage
 from kermes.llvm.module import Module
+from nvcc_compat.architectures import cuda_architecture
 from nvcc_compat.ir import arithmetic, builtins, libm, managed, undefined, variables
 from nvcc_compat.options import Options
 
@@ -17,14 +18,22 @@ def prune(module: Module, options: Options) -> None:
     for function in module.definitions():
         if c.GetFunctionCallConv(function) == CallingConvention.PTX_KERNEL:
             _pin(function)
-        elif not options.relocatable:
-            c.SetLinkage(function, Linkage.INTERNAL)
-            c.SetComdat(function, None)
+            attributes.add(function, primitives.ARCHITECTURE, cuda_architecture(options))
+    if not options.relocatable:
+        hide_device_functions(module)
     for variable in module.variables():
         if rewriting.address_space(variable) in (primitives.GLOBAL, primitives.CONSTANT):
             _pin(variable)
     # Variadic calls are laid out here, under the rules by which clang has read the arguments.
     module.run_passes("globaldce,expand-variadics,function(sroa)")
+
+
+def hide_device_functions(module: Module) -> None:
+    """Make kernels the only functions that are visible outside a module."""
+    for function in module.definitions():
+        if c.GetFunctionCallConv(function) != CallingConvention.PTX_KERNEL:
+            c.SetLinkage(function, Linkage.INTERNAL)
+            c.SetComdat(function, None)
 
 
 def _pin(value: values.Ref) -> None:

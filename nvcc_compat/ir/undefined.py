@@ -1,7 +1,5 @@
 """Refuses constants such as `1u << 32`, which nvcc computes and clang folds to poison."""
 
-import os
-
 from kermes.llvm import values
 from kermes.llvm.api import c
 from kermes.llvm.builder import Builder
@@ -28,5 +26,6 @@ def refuse_constants(ir: Builder) -> None:
 
 
 def _fail_before(ir: Builder, instruction: Ref) -> None:
-    report = os.fsencode(str(diagnostics.UNDEFINED_CONSTANT.at(values.location(instruction))))
-    ir.before(instruction).primitive("error", ir.text(report))
+    ir.before(instruction).fail_if_live(
+        diagnostics.UNDEFINED_CONSTANT.at(values.location(instruction))
+    )

@@ -1,7 +1,5 @@
 """Turning each asm call into a call of an ordinary function, or into a deferred error."""
 
-import os
-
 from llvmlite import ir as llvm
 
 from kermes.llvm import builder, values
@@ -9,7 +7,6 @@ from kermes.llvm.api import c
 from kermes.llvm.enums import Linkage, TypeKind
 from kermes.llvm.module import Module
 from kermes.llvm.values import Ref
-from kermes.primitives import PRIMITIVES
 from ptx2llvm.builder import Options
 from ptx2llvm.diagnostics import Fault
 from ptx2llvm.inline_asm.sites import Reader, Site, inline_shared_state
@@ -124,13 +121,7 @@ class _SharedState:
 
 
 def _replace_with_error(ir: builder.Builder, call: Ref, fault: Fault) -> None:
-    report = os.fsencode(str(fault.at(values.location(call))))
-    text = c.ConstStringInContext2(ir.context, report, len(report), False)
-    message = c.AddGlobalInAddressSpace(ir.module.ref, c.TypeOf(text), b"ptx.error", 0)
-    c.SetInitializer(message, text)
-    c.SetGlobalConstant(message, True)
-    c.SetLinkage(message, Linkage.PRIVATE)
-    ir.before(call).call(ir.declare(PRIMITIVES["error"].symbol, ir.void, [ir.ptr]), message)
+    ir.before(call).fail_if_live(fault.at(values.location(call)))
     if c.GetTypeKind(c.TypeOf(call)) != TypeKind.VOID:
         c.ReplaceAllUsesWith(call, c.ConstNull(c.TypeOf(call)))
     c.InstructionEraseFromParent(call)

@@ -21,7 +21,8 @@ cudaError_t api::FuncGetAttributes(cudaFuncAttributes* attributes, const void* f
   attributes->localSizeBytes = kernel->record.scratch_bytes;
   attributes->maxThreadsPerBlock = kernel->record.max_threads;
   attributes->numRegs = kernel->record.registers;
-  attributes->ptxVersion = attributes->binaryVersion = PRESENTED_MAJOR * 10 + PRESENTED_MINOR;
+  attributes->ptxVersion = kernel->record.architecture;
+  attributes->binaryVersion = PRESENTED_MAJOR * 10 + PRESENTED_MINOR;
   attributes->maxDynamicSharedSizeBytes = kernel->most_dynamic_shared;
   attributes->preferredShmemCarveout = kernel->shared_carveout;
   return cudaSuccess;

@@ -18,6 +18,7 @@ struct Image {
   }
 
   TargetCode code;
+  std::string on_heap;  // the copy of the code object that HIP reads
   cudaError_t unusable = cudaSuccess;  // kept, so that the compiler is not asked twice
   hipModule_t handle = nullptr;
   bool sends_messages = false;
@@ -98,7 +99,9 @@ cudaError_t set_global(Variable global, const T& value) {
 
 // Loads the code, and tells it where the message ring and the __managed__ variables are.
 cudaError_t load(Device& device, const Module& module, Image& image) {
-  TRY(hip.hipModuleLoadData(&image.handle, image.code.code_object.data()));
+  // Given an address in a mapped file, HIP reopens the file, and fails if its path has a space.
+  image.on_heap = image.code.code_object;
+  TRY(hip.hipModuleLoadData(&image.handle, image.on_heap.data()));
   Variable global;
   for (const ManagedVariable& variable : module.managed) {
     if (!find_global(image, variable.name, global)) continue;
