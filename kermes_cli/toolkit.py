@@ -11,6 +11,7 @@ from kermes import CUDA_VERSION, cache, toolchain
 PACKAGES = ("gfxsim", "kermes", "kermes_cli", "llvm2gfx", "nvcc_compat", "ptx2llvm", "runtime_shim")
 CCCL_FOLDERS = ("cub", "cuda", "nv", "thrust")
 CCACHE_CHECK = "kermes-compiler-check"
+_TARGET = "targets/x86_64-linux"  # where Meson looks
 
 
 def location() -> Path:
@@ -43,11 +44,13 @@ def _assemble(folder: Path) -> None:
     with ThreadPoolExecutor() as pool:
         for part in pool.map(lambda builder: builder.part(), builders):
             shutil.copytree(part, folder, symlinks=True, dirs_exist_ok=True)
-    for name in ("bin", "include", "lib64", "nvvm/libdevice"):
+    for name in ("bin", "include", "lib64", "nvvm/libdevice", _TARGET):
         (folder / name).mkdir(parents=True, exist_ok=True)
     runtime_shim.build.finish(folder, location())
     (folder / "toolchain").symlink_to(tools)
     (folder / "lib").symlink_to("lib64")
+    for name in ("include", "lib"):
+        (folder / _TARGET / name).symlink_to(Path("..", "..", name))
     for name in CCCL_FOLDERS:
         (folder / "include" / name).symlink_to(Path("..", "toolchain", "include", name))
     (folder / "version.txt").write_text("CUDA Version {}.{}.0\n".format(*CUDA_VERSION))

@@ -163,6 +163,7 @@ class CudaFile:
         variables.share_constants(device, host)
         openmp.adapt(host, job.toolkit, self._source)
         host_ir.register_first(ir)
+        host_ir.require_our_runtime(ir)
         host_ir.name_after_unit(ir, self._unit)
         section = host_ir.leave_room_for_fat_binary(ir)
         job.keep_ir(host, f"{self._stem}.host.ll")

@@ -28,6 +28,12 @@ def register_first(ir: Builder) -> None:
     c.SetInitializer(listing, c.ConstArray2(c.TypeOf(entries[0]), *values.array(entries)))
 
 
+def require_our_runtime(ir: Builder) -> None:
+    """Make a link to NVIDIA's libcudart fail, as that cannot load this device code."""
+    if registration := ir.module.function("__cuda_module_ctor"):
+        ir.at_entry(registration).call(ir.declare("__kermes_needs_its_own_libcudart", ir.void))
+
+
 def leave_room_for_fat_binary(ir: Builder) -> str | None:
     """Put an empty section in the fat binary's place, and return its name.
 

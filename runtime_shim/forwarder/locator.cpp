@@ -37,6 +37,9 @@ void* open_core() {
 
 }  // namespace
 
+// Every object with device code calls this, so that it cannot be linked to NVIDIA's runtime.
+extern "C" __attribute__((visibility("default"))) void __kermes_needs_its_own_libcudart() {}
+
 // Threads may race here, harmlessly. A lock could deadlock with the dynamic loader's own.
 void* core_function(const char* name) {
   static void* opened;
