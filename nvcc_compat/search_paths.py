@@ -23,27 +23,29 @@ def is_nvidias(folder: str) -> bool:
     return has_headers and not is_shared and inner.name in ("include", "lib", "lib64")
 
 
-def _usable(folders: Iterable[str]) -> list[str]:
-    return [folder for folder in folders if not is_nvidias(folder)]
+def _usable(job: Job, folders: Iterable[str]) -> list[str]:
+    # Our headers must be read by one path, as the precompiled header has them.
+    ours = (job.toolkit / "include").resolve()
+    return [each for each in folders if not is_nvidias(each) and Path(each).resolve() != ours]
 
 
 def include_args(job: Job) -> list[str]:
     """The -I and -isystem arguments for every compiler."""
     ours = str(job.toolkit / "include")
     arguments = []
-    for folder in _usable(job.options.include_folders):
+    for folder in _usable(job, job.options.include_folders):
         if Path(folder, "crt", "host_config.h").exists():
             arguments += ["-isystem", ours, "-isystem", folder]
         else:
             arguments += ["-I", folder]
-    for folder in (ours, *_usable(job.options.system_folders)):
+    for folder in (ours, *_usable(job, job.options.system_folders)):
         arguments += ["-isystem", folder]
     return arguments
 
 
 def library_folders(job: Job) -> list[str]:
     """Where the linker looks for -l libraries."""
-    return [str(job.toolkit / "lib64"), *_usable(job.options.library_folders)]
+    return [str(job.toolkit / "lib64"), *_usable(job, job.options.library_folders)]
 
 
 def preprocessor_args(job: Job) -> list[str]:

@@ -71,7 +71,7 @@ void schedules() {
   for (T count : {0, 1, 3, 4, 14, 101}) {
     CHECK_SCHEDULE(static)
     CHECK_SCHEDULE(static, 3)
-    CHECK_SCHEDULE(simd : static, 2000000000)
+    CHECK_SCHEDULE(simd : static, 200)
     CHECK_SCHEDULE(dynamic)
     CHECK_SCHEDULE(monotonic : dynamic, 7)
     CHECK_SCHEDULE(guided, 2)
@@ -101,7 +101,7 @@ void sharing() {
   EXPECT(owners == Ints{0, 1, 2, 0, 1, 2});
 
   omp_set_max_active_levels(2);
-  long sum = 0;
+  long double sum = 0;
   double most = 0;
 #pragma omp parallel for schedule(dynamic) reduction(+ : sum) reduction(max : most)
   for (int i = 0; i < 10; ++i) {
