@@ -17,7 +17,12 @@ _BOTH_SIDES = (
     # Without this, calling a function that lacks its `return` deletes the caller's code.
     "-fno-strict-return",
     *("-Qunused-arguments", "-Wno-unknown-cuda-version", "-Wno-unknown-warning-option"),
-    *("-Wno-unknown-pragmas", "-Wno-invalid-source-encoding", "-Wno-vla-cxx-extension"),
+    *(
+        "-Wno-unknown-pragmas",
+        "-Wno-assume",
+        "-Wno-invalid-source-encoding",
+        "-Wno-vla-cxx-extension",
+    ),
     *("-D__CUDACC__", "-D__NVCC_DIAG_PRAGMA_SUPPORT__=1", *search_paths.VERSION_MACROS),
 )
 _DEVICE_SIDE = (

@@ -165,6 +165,8 @@ class Hazards:
         for block in blocks & self._warp_operations.keys():
             call = self._warp_operations[block]
             members = c.GetOperand(call, 0)
+            while c.GetInstructionOpcode(members) == Op.FREEZE:
+                members = c.GetOperand(members, 0)
             if collectives.kind(members) != "active_mask":
                 found.add((collectives.kind(call), values.integer(members)))
         return found

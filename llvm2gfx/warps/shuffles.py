@@ -84,6 +84,8 @@ def _folder(ir: Builder, value: Ref) -> Callable[..., Ref] | None:
         return functools.partial(ir.compare, c.GetICmpPredicate(value))
     if operation == Op.CALL and (order := _EXTREMES.get(values.name(values.callee(value))[:9])):
         return lambda left, right: ir.select(ir.compare(order, left, right), left, right)
+    if operation == Op.CALL and values.name(values.callee(value)).startswith("llvm.usub.sat"):
+        return lambda a, b: ir.binary(Op.SUB, a, ir.select(ir.compare(Compare.ULT, a, b), a, b))
     folders: dict[int, Callable[..., Ref]] = {Op.SELECT: ir.select, Op.FREEZE: lambda same: same}
     return folders.get(operation)
 

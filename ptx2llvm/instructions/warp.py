@@ -7,10 +7,11 @@ from ptx2llvm.instructions.bits import lowest_set_bit
 from ptx2llvm.instructions.logic import BOOLEAN
 from ptx2llvm.patterns import Form
 from ptx2llvm.registry import instruction
-from ptx2llvm.types import B32, S32, U32
+from ptx2llvm.types import B32, PRED, S32, U32
 from ptx2llvm.values import Value
 
 _SHUFFLE = "{mode:up|down|bfly|idx}.b32 d|p, a, b:s32, c:s32"
+_GROUP_SIZES = (1, 2, 4, 8, 16)
 _REDUCTIONS = BOOLEAN | {"add": operator.add, "min": Value.min, "max": Value.max}
 
 
@@ -103,12 +104,22 @@ def match_any(ir: Builder, form: Form, a: Value, members: Value) -> Value:
 )
 def redux(ir: Builder, form: Form, a: Value, members: Value) -> Value:
     """Combine the values of all members."""
-    # After each step, every member of an aligned group of lanes holds that group's result, so
-    # the next step may ask any member of the neighbouring group.
+    combine, result = _REDUCTIONS[form.operation], ir.register(a.type)
     lane, present = ir.primitive("laneid"), _present(ir, members)
-    for size in (1, 2, 4, 8, 16):
-        neighbours = present & lane.like((1 << size) - 1) << (lane & -size ^ size)
-        source = lowest_set_bit(neighbours).unless(neighbours.eq(0), lane)
-        other = _from_lane(ir, members, a, source).bitcast(a.type)
-        a = a.unless(neighbours.ne(0), _REDUCTIONS[form.operation](a, other))
-    return a
+    # A mask that is not constant would make this a branch that may split the warp.
+    is_whole = ir.intrinsic("is.constant", members, result=PRED) & members.eq(-1) & present.eq(-1)
+    with ir.only_if(is_whole):
+        total = a
+        for size in _GROUP_SIZES:
+            total = combine(total, _from_lane(ir, members, total, lane ^ size).bitcast(a.type))
+        result.write(total)
+    with ir.only_if(~is_whole):
+        # After each step, every member of an aligned group of lanes holds that group's result,
+        # so the next step may ask any member of the neighbouring group.
+        for size in _GROUP_SIZES:
+            neighbours = present & lane.like((1 << size) - 1) << (lane & -size ^ size)
+            source = lowest_set_bit(neighbours).unless(neighbours.eq(0), lane)
+            other = _from_lane(ir, members, a, source).bitcast(a.type)
+            a = a.unless(neighbours.ne(0), combine(a, other))
+        result.write(a)
+    return result.read()

@@ -1,0 +1,99 @@
+"""Which kernels are scheduled in software, and which shuffles are cheap."""
+# ruff: noqa: E501
+
+import pytest
+
+from kermes import fatbin
+from kermes.llvm import values
+from kermes.targets import TARGETS
+from llvm2gfx import pipeline
+from llvm2gfx.warps import scheduler
+from tests import harness
+from tests.llvm2gfx.listing import disassemble
+
+SUM = "for (int d = 16; d; d /= 2) v += __shfl_xor_sync(~0u, v, d);"
+TURN = "s[t] = v; __syncthreads(); v += s[t ^ 33]; __syncthreads();"
+NEVER, ON_WAVE64, ALWAYS = set(), {"gfx942"}, {"gfx942", "gfx1100"}
+SCHEDULED = {
+    "barrier_in_loop": (f"for (int i = 0; i < n; i++) {{ {TURN} }}", NEVER),
+    "barrier_under_block_test": (f"if (p[blockIdx.x] > n) {{ {TURN} }}", NEVER),
+    "early_return": (f"if (t >= n) return; {TURN}", NEVER),
+    "tree": ("for (int d = blockDim.x / 2; d; d /= 2) { if (t < d) s[t] += s[t + d]; __syncthreads(); } v = s[0];", NEVER),
+    "until_block_agrees": ("while (__syncthreads_or(v < n)) v += p[v];", NEVER),
+    "block_work_queue": ("for (;;) { if (!t) s[0] = atomicAdd(p, 1); __syncthreads(); if (s[0] > n) break; v++; __syncthreads(); }", NEVER),
+    "assertion_before_barrier": (f"assert(v); {TURN}", NEVER),
+    "first_warp_reduces": (f"{SUM} s[t / 32] = v; __syncthreads(); if (t < 32) {{ v = s[t]; {SUM} }}", NEVER),
+    "warps_specialise": (f"if (t / 32 % 2) {{ {SUM} }} else v = __shfl_up_sync(~0u, v, 1);", NEVER),
+    "rows_under_bounds": (f"for (int i = t; i < n; i += blockDim.x) {{ {SUM} }}", NEVER),
+    "active_lanes": ("if (v) v = __shfl_sync(__activemask(), v, 3); else v = __shfl_sync(__activemask(), n, t);", NEVER),
+    "float_maximum": ("float x = v, *a = (float*)p + t; int old = *(int*)a, seen; do { seen = old; old = atomicCAS((int*)a, seen, __float_as_int(fmaxf(x, __int_as_float(seen)))); } while (old != seen);", NEVER),
+    "early_out_maximum": ("int old = p[t], seen; while (v > old) { seen = old; old = atomicCAS(p + t, seen, v); if (old == seen) break; }", NEVER),
+    "redux": ("v = __reduce_add_sync(~0u, v) + __reduce_min_sync(p[9 + t], v);", NEVER),
+    "histogram": ("for (int i = t; i < n; i += blockDim.x) atomicAdd(p + p[i], 1);", NEVER),
+    "everyone_polls": ("while (*(volatile int*)p == 0) continue;", NEVER),
+    "warp_polls": ("while (__any_sync(~0u, ((volatile int*)p)[t] == 0)) continue;", ON_WAVE64),
+    "one_thread_polls": (f"if (t == 0) while (*(volatile int*)p == 0) continue; {TURN}", ALWAYS),
+    "lock": ("while (atomicCAS(p, 0, 1)) continue; p[1]++; atomicExch(p, 0);", ALWAYS),
+    "lock_bit": ("for (int old = 0, seen = 1; old != seen;) seen = old & ~1, old = atomicCAS(p, seen, seen | 1);", ALWAYS),
+    "barrier_in_both_arms": (f"if (v) {{ {TURN} }} else {{ __syncthreads(); v = s[3]; __syncthreads(); }}", ALWAYS),
+    "counted_barrier": ('asm volatile("bar.sync 1, 64;");', ALWAYS),
+    "shuffle_in_both_arms": ("if (v) v = __shfl_sync(~0u, v, 3); else v = __shfl_sync(~0u, n, t);", ALWAYS),
+}  # fmt: skip
+CHEAP = {
+    "butterfly": SUM,
+    "down": "for (int d = 16; d; d /= 2) v += __shfl_down_sync(~0u, v, d);",
+    "scan": "for (int d = 1; d < 32; d *= 2) { int u = __shfl_up_sync(~0u, v, d); if (t % 32 >= d) v += u; }",
+    "broadcast": "v = __shfl_sync(~0u, v, 5) + __shfl_sync(~0u, v, 2, 8);",
+    "doubles": "double x = v; for (int d = 4; d; d /= 2) x += __shfl_down_sync(~0u, x, d, 8); v = x;",
+}
+
+
+def test_only_kernels_whose_lanes_wait_for_each_other_are_scheduled(tmp_path, monkeypatch):
+    (tmp_path / "k.cu").write_text(
+        "".join(
+            f'extern "C" __global__ void {name}(int* p, int n) {{ __shared__ int s[1024];'
+            f"int t = threadIdx.x, v = p[t]; {body} p[t] = v + 1; }}\n"
+            for name, (body, _) in SCHEDULED.items()
+        )
+    )
+    harness.nvcc("-fatbin", "-rdc=true", "k.cu", cwd=tmp_path, check=True)
+    bitcode = fatbin.unpack((tmp_path / "k.fatbin").read_bytes()).bitcode
+    found, schedule = {name: set() for name in SCHEDULED}, scheduler.schedule
+    for target in harness.SIMULATED:
+
+        def record(ir, function, region, target=target):
+            found[values.name(function)].add(target)
+            schedule(ir, function, region)
+
+        monkeypatch.setattr(scheduler, "schedule", record)
+        pipeline.compile_all(bitcode, [TARGETS[target]])
+    assert found == {name: where for name, (_, where) in SCHEDULED.items()}
+
+
+def test_fixed_shuffles_need_no_bpermute(tmp_path):
+    kernels = {name: f"int v = p[t]; {body} p[t] = v;" for name, body in CHEAP.items()}
+    kernels["redux"] = "p[t] = __reduce_add_sync(~0u, p[t]);"
+    code = disassemble(kernels, tmp_path, ["gfx906", "gfx942", "gfx1030", "gfx1100", "gfx1201"])
+    uses = {key: " ".join(instructions) for key, instructions in code.items()}
+    assert [key for key, text in uses.items() if "bpermute" in text and key[1] != "redux"] == []
+    assert all("_dpp" in text for (_, name), text in uses.items() if name in ("butterfly", "redux"))
+    assert "ds_" not in uses["gfx1100", "butterfly"]
+
+
+@pytest.mark.parametrize(
+    "function, message",
+    [
+        ("while (atomicCAS(p, 0, 1)) continue;", "a loop waits for another thread"),
+        ('asm volatile("bar.sync 1, 64;");', "a barrier has a thread count"),
+        ("__syncthreads();", "threads may part before a barrier"),
+    ],
+)
+def test_what_cannot_be_scheduled_is_an_error(function, message, tmp_path):
+    (tmp_path / "k.cu").write_text(
+        f"__device__ void f(int* p) {{ {function} }} __device__ void g(int* p) {{ *p = 1; }}\n"
+        "__device__ void (*table[])(int*) = {f, g}; __global__ void k(int* p) { table[threadIdx.x](p); }"
+    )
+    done = harness.nvcc("-c", "k.cu", cwd=tmp_path)
+    assert done.returncode == 1
+    assert done.stderr.startswith("k.cu:")
+    assert message in done.stderr
