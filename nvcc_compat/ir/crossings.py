@@ -55,7 +55,7 @@ def _is_instance(function: Ref, name: str, crossing: Crossing) -> bool:
     elif not c.IsDeclaration(function):
         return False
     stem = re.sub(r"^(operator(?:<=>|<<?=?)|.+?)(<.*>)?$", r"\1", crossing.name)
-    return bool(re.search(rf"(^|[ :]){re.escape(stem)}[<(\[]", name))
+    return bool(re.search(rf"(^|[ :]){re.escape(stem)}([<(\[]|$)", name))
 
 
 def _replace(ir: Builder, function: Ref, crossing: Crossing) -> None:

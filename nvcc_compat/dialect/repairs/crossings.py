@@ -5,6 +5,7 @@ record the faults that are pending. So a side with no other error is precompiled
 generated from that. `nvcc_compat.ir.crossings` then makes each of these calls stop the program.
 """
 
+import functools
 import re
 from collections.abc import Iterator
 
@@ -37,25 +38,25 @@ def lenient_caller(parse: Parse, error: Diagnostic) -> Iterator[Edit]:
 
 def tolerated(parse: Parse) -> list[Crossing] | None:
     """A side's calls across spaces, or None if it has an error of another kind."""
-    found = []
-    for error in parse.errors():
-        if _is_unreachable(parse, error):
-            continue
-        crossing = _CROSSING.match(error.spelling)
-        callees = functions.noted(parse, error, "declared here")
-        if not (crossing and callees):
-            return None
-        callee, place = callees[0], error.location
-        definition = callee.get_definition() or callee
-        found.append(
-            Crossing(
-                place=Location(place.file.name, place.line, place.column),
-                space=crossing[1],
-                name=crossing[2],
-                symbol=None if functions.is_templated(callee) else callee.mangled_name,
-                line=definition.location.line,
-                is_expected=place.is_in_system_header
-                or bool(_CHECKS_DISABLED.search(parse.text(place.file.name))),
-            )
-        )
-    return found
+    errors = [error for error in parse.errors() if not _is_unreachable(parse, error)]
+    found = [crossing for error in errors if (crossing := _crossing(parse, error))]
+    return found if len(found) == len(errors) else None
+
+
+def _crossing(parse: Parse, error: Diagnostic) -> Crossing | None:
+    words, place = _CROSSING.match(error.spelling), error.location
+    notes = [note for note in error.children if note.spelling.endswith("declared here")]
+    if not (words and notes):
+        return None
+    symbol, line = None, notes[0].location.line
+    if (callee := functions.at(parse, notes[0].location)) is not None:
+        symbol = None if functions.is_templated(callee) else callee.mangled_name
+        line = (callee.get_definition() or callee).location.line
+    is_expected = place.is_in_system_header or _checks_disabled(parse.text(place.file.name))
+    location = Location(place.file.name, place.line)
+    return Crossing(location, words[1], words[2], symbol, line, is_expected)
+
+
+@functools.cache
+def _checks_disabled(text: bytes) -> bool:
+    return bool(_CHECKS_DISABLED.search(text))

@@ -77,10 +77,12 @@ def defaulted(parse: Parse, error: Diagnostic) -> Iterator[Edit]:
 
 def _classes(scope: Cursor) -> Iterator[Cursor]:
     for child in scope.get_children():
-        if child.kind in (CursorKind.NAMESPACE, *_CLASSES):
-            if not child.location.is_in_system_header:
-                yield child
-                yield from _classes(child)
+        if (
+            child.kind in (CursorKind.NAMESPACE, *_CLASSES)
+            and not child.location.is_in_system_header
+        ):
+            yield child
+            yield from _classes(child)
 
 
 @repair(r"no type named 'type' in 'std::(__)?(invoke_result|result_of)<")
