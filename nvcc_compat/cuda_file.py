@@ -14,6 +14,7 @@ from nvcc_compat.job import Job
 from nvcc_compat.options import Phase
 
 if TYPE_CHECKING:
+    from nvcc_compat.dialect.sources import Overlay, Parse
     from nvcc_compat.ir.crossings import Crossing
 
 MAX_REPAIR_ROUNDS = 16
@@ -82,7 +83,6 @@ class CudaFile:
     def _repair(self, passes: list[Pass]) -> list[Pass]:
         """Parse again, for as long as the dialect's repairs find something to do."""
         from nvcc_compat.dialect import advice, repairing, sources
-        from nvcc_compat.dialect.repairs import crossings
 
         overlay = sources.Overlay(self._job.temporary)
         for _ in range(MAX_REPAIR_ROUNDS):
@@ -95,29 +95,35 @@ class CudaFile:
             passes = self._parse(*overlay.arguments)
         else:
             return passes
-        for parse in parses:
-            if (found := crossings.tolerated(parse)) is not None:
-                index = parse.side == "host"
-                passes[index] = self._tolerate(passes[index].side, found, overlay.arguments)
+        by_side = {parse.side: parse for parse in parses}
+        for index, rejection in enumerate(passes):
+            if parse := by_side.get(rejection.side.name):
+                passes[index] = self._tolerate(rejection, parse, overlay)
         failed = [each.side.name for each in passes if not each.succeeds()]
         self._hints = advice.hints(parse for parse in parses if parse.side in failed)
         return passes
 
-    def _tolerate(self, side: clang.Side, found: "list[Crossing]", overlay: list[str]) -> Pass:
-        """Compile a side in spite of its calls across spaces. See `dialect.repairs.crossings`."""
+    def _tolerate(self, rejection: Pass, parse: "Parse", repaired: "Overlay") -> Pass:
+        """Compile a side whose only errors are calls across spaces. See `dialect.crossings`."""
+        from nvcc_compat.dialect import crossings
+
+        if (found := crossings.tolerated(parse)) is None:
+            return rejection
+        side = rejection.side
+        overlay = repaired.with_edits(crossings.lenient_callers(parse)).arguments
         self._crossings[side.name] = found
         for warning in dict.fromkeys(f"{x.place}: {x}" for x in found if not x.is_expected):
             self._job.warn(f"{warning}; the program stops if it gets there")
         header = self._start(side, ".pch", *_PRECOMPILE, *overlay)
         if not header.succeeds():
             return header
-        empty = self._job.temporary(self._source)
-        empty.touch()
+        sequel = self._job.temporary(self._source)
+        sequel.write_text(crossings.sequel(parse), encoding="utf-8")
         # Templates are told apart by their lines.
         if any(not each.symbol for each in found):
             side = side._replace(arguments=["-gline-tables-only", *side.arguments])
         action = [*_BITCODE[side.name], *overlay, "-include-pch", str(header.output)]
-        code = self._start(side, ".bc", *action, source=str(empty))
+        code = self._start(side, ".bc", *action, source=str(sequel))
         code.continue_from(header)
         return code
 

@@ -10,6 +10,9 @@ from nvcc_compat.dialect.sources import Edit, Parse
 
 BOTH = frozenset({"host", "device"})
 
+CLASSES = (CursorKind.STRUCT_DECL, CursorKind.CLASS_DECL, CursorKind.CLASS_TEMPLATE)
+
+_CONTAINERS = (CursorKind.NAMESPACE, CursorKind.LINKAGE_SPEC, *CLASSES)
 _FUNCTIONS = (
     *(CursorKind.FUNCTION_DECL, CursorKind.FUNCTION_TEMPLATE, CursorKind.CXX_METHOD),
     *(CursorKind.CONSTRUCTOR, CursorKind.DESTRUCTOR, CursorKind.CONVERSION_FUNCTION),
@@ -33,6 +36,21 @@ def _scopes(cursor: Cursor | None) -> Iterator[Cursor]:
     while cursor is not None and cursor.kind != CursorKind.TRANSLATION_UNIT:
         yield cursor
         cursor = cursor.semantic_parent
+
+
+def declarations(scope: Cursor) -> Iterator[Cursor]:
+    """The program's declarations outside functions and system headers."""
+    for child in scope.get_children():
+        if child.location.file and not child.location.is_in_system_header:
+            yield child
+            if child.kind in _CONTAINERS:
+                yield from declarations(child)
+
+
+def qualified_name(declaration: Cursor) -> str:
+    """A name that means the declaration anywhere."""
+    names = [scope.spelling for scope in _scopes(declaration) if scope.spelling]
+    return "".join(f"::{name}" for name in reversed(names))
 
 
 def at(parse: Parse, location: SourceLocation) -> Cursor | None:

@@ -56,6 +56,13 @@ class Overlay:
         self._describe()
         return changed
 
+    def with_edits(self, edits: Iterable[Edit]) -> "Overlay":
+        """Another overlay, which has these edits as well."""
+        other = Overlay(self._temporary)
+        other._copies, other._silenced = dict(self._copies), list(self._silenced)
+        other.apply(edits)
+        return other
+
     def silence(self, warning: str) -> bool:
         """Turn off a warning. Returns whether it was on."""
         if warning in self._silenced:

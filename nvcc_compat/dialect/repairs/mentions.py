@@ -1,5 +1,6 @@
 """nvcc lets code name a function of the other side, so long as it does not call it there."""
 
+import functools
 import re
 from collections.abc import Iterator
 
@@ -17,7 +18,6 @@ _OTHER_SIDE = r"not viable: call to __(host|device)__ function from|^'.*' declar
 _UNEVALUATED = re.compile(rb"decltype|sizeof|noexcept|(__)?(typeof|alignof)(__)?|requires")
 _CALLED = re.compile(rb"\s*(<[^;{}()]*>)?\s*\(")
 _PARENTHESES = {b"(": -1, b")": 1}
-_CLASSES = (CursorKind.STRUCT_DECL, CursorKind.CLASS_DECL, CursorKind.CLASS_TEMPLATE)
 
 
 def _is_unevaluated(text: bytes, offset: int) -> bool:
@@ -54,16 +54,33 @@ def _show_to_both_sides(parse: Parse, function: Cursor) -> Iterator[Edit]:
             yield from functions.confine(parse, function, *own)
 
 
+def _only_names(parse: Parse, error: Diagnostic, function: Cursor) -> bool:
+    text, offset = parse.as_written(error.location)
+    return (
+        _is_constexpr(parse, function)
+        or _is_address(text, offset, function)
+        or _is_unevaluated(text, offset)
+    )
+
+
+@functools.lru_cache(maxsize=2)
+def _really_called(parse: Parse) -> set[str]:
+    """The functions that the wrong side calls. Those errors must stay."""
+    return {
+        function.get_usr()
+        for error in parse.errors()
+        if re.search(_REFUSED, error.spelling)
+        for function in functions.noted(parse, error, _OTHER_SIDE)
+        if not _only_names(parse, error, function)
+    }
+
+
 @repair(_REFUSED)
 def named_across_sides(parse: Parse, error: Diagnostic) -> Iterator[Edit]:
     """Either side may name any function in `decltype`, in a constant expression or by address."""
-    text, offset = parse.as_written(error.location)
     for function in functions.noted(parse, error, _OTHER_SIDE):
-        if functions.is_editable(parse, function) and (
-            _is_constexpr(parse, function)
-            or _is_address(text, offset, function)
-            or _is_unevaluated(text, offset)
-        ):
+        is_called = function.get_usr() in _really_called(parse)
+        if functions.is_editable(parse, function) and not is_called:
             yield from _show_to_both_sides(parse, function)
 
 
@@ -75,21 +92,11 @@ def defaulted(parse: Parse, error: Diagnostic) -> Iterator[Edit]:
             yield from functions.declare_in(parse, function, functions.BOTH)
 
 
-def _classes(scope: Cursor) -> Iterator[Cursor]:
-    for child in scope.get_children():
-        if (
-            child.kind in (CursorKind.NAMESPACE, *_CLASSES)
-            and not child.location.is_in_system_header
-        ):
-            yield child
-            yield from _classes(child)
-
-
 @repair(r"no type named 'type' in 'std::(__)?(invoke_result|result_of)<")
 def result_of_functor(parse: Parse, error: Diagnostic) -> Iterator[Edit]:
     """`std::invoke_result` and `std::result_of` see a `__device__` call operator."""
     names = set(re.findall(r"\w+", error.spelling))
-    for functor in _classes(parse.unit.cursor):
-        for member in functor.get_children() if functor.spelling in names else ():
-            if member.spelling == "operator()" and functions.spaces(member) == {"device"}:
-                yield from _show_to_both_sides(parse, member)
+    for member in functions.declarations(parse.unit.cursor):
+        is_named = member.spelling == "operator()" and member.semantic_parent.spelling in names
+        if is_named and functions.spaces(member) == {"device"}:
+            yield from _show_to_both_sides(parse, member)

@@ -14,9 +14,11 @@ _PREFERRED = '__attribute__((enable_if(true, "")))'
 
 
 def _merge(parse: Parse, old: Cursor, new: Cursor) -> Iterator[Edit]:
-    """An unmarked first declaration is the host's. An unmarked later one adds nothing."""
-    merged = (functions.spaces(old) or frozenset({"host"})) | functions.spaces(new)
-    if merged <= functions.BOTH or merged == {"global"}:
+    """An unmarked declaration adds no space, unless the host has had its definition."""
+    merged = functions.spaces(old) | functions.spaces(new)
+    if not functions.spaces(old) and functions.body(old) is not None:
+        merged |= {"host"}
+    if merged and (merged <= functions.BOTH or merged == {"global"}):
         for declaration in (old, new):
             if (functions.spaces(declaration) or {"host"}) != merged:
                 yield from functions.declare_in(parse, declaration, merged)

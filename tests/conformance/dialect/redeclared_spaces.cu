@@ -3,11 +3,11 @@
 
 #include "check.h"
 
-__device__ int marked_later(int value) { return value + 1; }
+__device__ int marked_later(int value) { return value + blockDim.x; }
 int marked_first(int value) { return value + 2; }
 ANYWHERE int widened(int value) { return value + 3; }
 __device__ int narrowed(int value) { return value + 4; }
-__device__ DECLARE(from_macro) { return value + 5; }
+ANYWHERE DECLARE(from_macro) { return value + 5; }
 
 __device__ int device_only(int value);
 __device__ int early_caller() { return device_only(6); }
@@ -72,14 +72,14 @@ __device__ double atomicAdd(double* address, double value) { return *address += 
 
 ANYWHERE int on_both_sides() {
   shapes::Box<int> box(7);
-  return marked_later(0) + marked_first(0) + widened(0) + narrowed(0) + from_macro(0) + box.get() +
-         box * 100 + 1000 * (pick('c') + pick(1L)) + int(fdimf(30000, 10000));
+  return marked_first(0) + widened(0) + narrowed(0) + from_macro(0) + box.get() + box * 100 +
+         1000 * (pick('c') + pick(1L)) + int(fdimf(30000, 10000));
 }
 
 __global__ void kernel(Defaulted given, int* out) {
   Defaulted copy(given);
   out[0] = on_both_sides();
-  out[1] = early_caller();
+  out[1] = early_caller() + marked_later(0);
   out[2] = shapes::Box<int>(5).with_lane() + shapes::Box<char>(0).with_lane();
   out[3] = pick(1.f) + size_on_device<short>() + size_on_device<void>();
   out[4] = copy.value;
@@ -91,7 +91,7 @@ int main() {
   given.value = 16;
   Buffer<int> out(6);
   kernel<<<1, 1>>>(given, out.get());
-  EXPECT(out.read() == std::vector<int>{23722, 7, 14, 16, 16, 2});
-  EXPECT_EQ(on_both_sides(), 23722);
+  EXPECT(out.read() == std::vector<int>{23721, 8, 14, 16, 16, 2});
+  EXPECT_EQ(on_both_sides(), 23721);
   return check::verdict();
 }

@@ -9,15 +9,15 @@ import functools
 import re
 from collections.abc import Iterator
 
-from clang.cindex import Diagnostic
+from clang.cindex import CursorKind, Diagnostic
 
 from kermes.diagnostics import Location
 from nvcc_compat.dialect import functions
-from nvcc_compat.dialect.registry import repair
 from nvcc_compat.dialect.sources import Edit, Parse
 from nvcc_compat.ir.crossings import Crossing
 
 _CROSSING = re.compile(r"reference to __(host|device)__ function '(.*)' in __host__ __device__ f")
+_ON_DEVICE = (CursorKind.CUDADEVICE_ATTR, CursorKind.CUDACONSTANT_ATTR)
 _CHECKS_DISABLED = re.compile(rb"exec_check_disable|hd_warning_disable", re.IGNORECASE)
 
 
@@ -27,13 +27,25 @@ def _is_unreachable(parse: Parse, error: Diagnostic) -> bool:
     return function is not None and functions.is_closed(parse, function)
 
 
-@repair("")
-def lenient_caller(parse: Parse, error: Diagnostic) -> Iterator[Edit]:
-    """A `__host__ __device__` function may call one of a single side, if that is never reached."""
-    if _CROSSING.match(error.spelling) or _is_unreachable(parse, error):
+def lenient_callers(parse: Parse) -> Iterator[Edit]:
+    """Make each caller inline. In a function that it cannot discard, clang objects at once."""
+    for error in parse.errors():
         caller = functions.at(parse, error.location)
         if caller is not None and functions.is_exported(caller):
-            yield from functions.specify(parse, caller.location, f"__KERMES_LENIENT_{parse.side}")
+            yield from functions.specify(parse, caller.location, "inline __attribute__((used))")
+
+
+def sequel(parse: Parse) -> str:
+    """A source to compile after the header, which forgets the device variables that hosts use."""
+    uses = "".join(
+        f"  (void)&{functions.qualified_name(variable)};\n"
+        for variable in functions.declarations(parse.unit.cursor)
+        if variable.kind == CursorKind.VAR_DECL
+        and variable.semantic_parent.kind not in functions.CLASSES
+        and variable.is_definition()
+        and any(child.kind in _ON_DEVICE for child in variable.get_children())
+    )
+    return f"inline void __kermes_use_variables() {{\n{uses}}}\n"
 
 
 def tolerated(parse: Parse) -> list[Crossing] | None:
