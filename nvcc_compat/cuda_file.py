@@ -111,12 +111,12 @@ class CudaFile:
             return rejection
         side = rejection.side
         overlay = repaired.with_edits(crossings.lenient_callers(parse)).arguments
-        self._crossings[side.name] = found
-        for warning in dict.fromkeys(f"{x.place}: {x}" for x in found if not x.is_expected):
-            self._job.warn(f"{warning}; the program stops if it gets there")
         header = self._start(side, ".pch", *_PRECOMPILE, *overlay)
         if not header.succeeds():
             return header
+        self._crossings[side.name] = found
+        for warning in dict.fromkeys(f"{x.place}: {x}" for x in found if not x.is_expected):
+            self._job.warn(f"{warning}; the program stops if it gets there")
         sequel = self._job.temporary(self._source)
         sequel.write_text(crossings.sequel(parse), encoding="utf-8")
         # Templates are told apart by their lines.

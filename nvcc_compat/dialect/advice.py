@@ -13,6 +13,9 @@ _ADVICE = {
         "for host code to call a function, or to name it through a macro, "
         "declare it __host__ __device__"
     ),
+    r"call to object of type '.*\(lambda": (
+        "for host code to ask what a lambda returns, declare the lambda __host__ __device__"
+    ),
     r"reference to __(host|device)__ function .* in __host__ __device__": (
         "put a call that only one side makes under #ifdef __CUDA_ARCH__ or #ifndef __CUDA_ARCH__"
     ),

@@ -28,6 +28,8 @@ _SPACES = {
 }
 _TYPE_KEYWORD = re.compile(rb"void|bool|char|short|int|long|float|double|auto|const|(un)?signed")
 _UP_TO_BRACE = re.compile(rb"[^;{]*\{")
+_MACRO_PIECE = re.compile(rb'\w+(\s*\()?|[()]|"(?:\\.|[^"])*"')
+_FORCE_BOTH = b' _Pragma("clang force_cuda_host_device %s") '
 _ONLY_ON = "__KERMES_ONLY_ON_"
 _ANGLES = {b"<": -1, b">": 1}
 
@@ -128,9 +130,10 @@ def written_spaces(parse: Parse, name: SourceLocation) -> frozenset[str]:
     return frozenset(space for space in _SPACES.values() if f"__{space}__".encode() in words)
 
 
-def has_braces(parse: Parse, name: SourceLocation) -> bool:
-    """Whether a declaration, which clang may have dropped, is a definition."""
-    return bool(_UP_TO_BRACE.match(parse.text(name.file.name), name.offset))
+def inside_braces(parse: Parse, name: SourceLocation) -> tuple[str, int] | None:
+    """Where the body starts of a definition that clang may have dropped."""
+    head = _UP_TO_BRACE.match(parse.text(name.file.name), name.offset)
+    return (name.file.name, head.end()) if head else None
 
 
 def _start_of_name(parse: Parse, name: SourceLocation) -> int:
@@ -165,10 +168,37 @@ def declare_in(parse: Parse, function: Cursor, wanted: frozenset[str]) -> Iterat
     """Give spaces to a declaration, to its function's first one and to its definition."""
     for declaration in (function, function.canonical, function.get_definition()):
         if declaration is not None and spaces(declaration) != wanted:
-            yield from specify(parse, declaration.location, attribute(wanted))
+            if _is_template_in_macro(parse, declaration):
+                yield from _share_expansion(parse, declaration.location)
+            else:
+                yield from specify(parse, declaration.location, attribute(wanted))
 
 
-def _inside_body(parse: Parse, function: Cursor) -> tuple[str, int] | None:
+def _is_template_in_macro(parse: Parse, function: Cursor) -> bool:
+    """Whether one macro holds both `template` and the name, so that nothing fits between them."""
+    return (
+        function.kind == CursorKind.FUNCTION_TEMPLATE
+        and function.extent.start.offset == function.location.offset
+        and is_editable(parse, function)
+    )
+
+
+def _share_expansion(parse: Parse, macro: SourceLocation) -> Iterator[Edit]:
+    """Give both spaces to every function that one use of a macro declares."""
+    path, start, depth = macro.file.name, macro.offset, 0
+    begin, end = (_FORCE_BOTH % word for word in (b"begin", b"end"))
+    text = parse.text(path)
+    if text.endswith(begin, 0, start):
+        return
+    for piece in _MACRO_PIECE.finditer(text, start):
+        depth += piece[0].endswith(b"(") - (piece[0] == b")")
+        if not depth:
+            yield Edit(path, start, start, begin)
+            yield Edit(path, piece.end(), piece.end(), end)
+            return
+
+
+def inside_body(parse: Parse, function: Cursor) -> tuple[str, int] | None:
     """The file and the offset after a function's opening brace, unless that is in a macro."""
     if (braces := body(function)) is None:
         return None
@@ -176,14 +206,14 @@ def _inside_body(parse: Parse, function: Cursor) -> tuple[str, int] | None:
     return (path, offset + 1) if parse.text(path).startswith(b"{", offset) else None
 
 
-def confine(parse: Parse, function: Cursor, side: str) -> Iterator[Edit]:
+def confine(body_start: tuple[str, int] | None, side: str) -> Iterator[Edit]:
     """Make a function stop the program, except on one side."""
-    if place := _inside_body(parse, function):
-        yield Edit(*place, place[1], f"{_ONLY_ON}{side} ".encode())
+    if body_start:
+        yield Edit(*body_start, body_start[1], f"{_ONLY_ON}{side} ".encode())
 
 
 def is_closed(parse: Parse, function: Cursor) -> bool:
     """Whether `confine` has kept a function from the side that was parsed."""
     (other,) = BOTH - {parse.side}
-    place = _inside_body(parse, function)
+    place = inside_body(parse, function)
     return bool(place and parse.text(place[0]).startswith(f"{_ONLY_ON}{other}".encode(), place[1]))

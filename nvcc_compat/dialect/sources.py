@@ -120,7 +120,7 @@ class Parse:
 
     def is_prelude(self, location: cindex.SourceLocation) -> bool:
         """Whether a location is in the headers that precede every CUDA file."""
-        if not location.is_in_system_header:
+        if not (location.file and location.is_in_system_header):
             return False
         path = location.file.name
         return path not in self._included or Path(path).parent.name == "kermes"

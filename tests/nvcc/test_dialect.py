@@ -42,7 +42,9 @@ def test_a_call_that_reaches_the_other_side_stops_the_program(build):
         __host__ __device__ int call_plain() { return plain(); }
         template <class T> __host__ __device__ int call(T object) { return object.get(); }
         __device__ int by_address() { return 1; }
-        __global__ void kernel(char how) { printf("%d", how == 'p' ? call_plain() : call(Host<int>())); }
+        __global__ void kernel(char how) {
+          printf("%d", how == 'p' ? call_plain() : call(Host<int>()));
+        }
         int main(int, char** words) {
           int (*volatile address)() = by_address;
           if (*words[1] == 'd') return call(Device<int>());
@@ -50,7 +52,7 @@ def test_a_call_that_reaches_the_other_side_stops_the_program(build):
           kernel<<<1, 1>>>(*words[1]);
           return cudaDeviceSynchronize() != cudaSuccess;
         }
-    """)  # noqa: E501
+    """)
     for how, line, message in [
         ("plain", 5, "device code calls the __host__ function 'plain'"),
         ("member", 6, "device code calls the __host__ function 'get'"),
@@ -89,11 +91,12 @@ def test_a_real_error_is_reported_at_its_line(mistake, tmp_path):
 
 def test_hundreds_of_repairs_take_few_rounds_even_without_warnings(tmp_path):
     numbers = range(200)
-    (tmp_path / "k.h").write_text("".join(f"int f{n}();\n" for n in numbers))
+    (tmp_path / "k.h").write_text("".join(f"int f{n}();\nint d{n}();\n" for n in numbers))
     (tmp_path / "k.cu").write_text(
         '#include "k.h"\nint on_host();\n'
-        + "".join(f"__device__ int f{n}() {{ return 1; }}\n" for n in numbers)
+        + "".join(f"__host__ __device__ int f{n}() {{ return 1; }}\n" for n in numbers)
         + "".join(f"__host__ __device__ int g{n}() {{ return on_host(); }}\n" for n in numbers)
+        + "".join(f"__device__ int d{n}() {{ return threadIdx.x; }}\n" for n in numbers)
         + "int on_host() { return f199() + 41; }\nint main() { return g199(); }\n"
     )
     done = harness.nvcc("-v", "-w", "-MD", "-c", "k.cu", cwd=tmp_path, check=True)

@@ -15,6 +15,8 @@ _REFUSED = (
     r"|reference to __(host|device)__ function .* in (__\w+__ function|global init)"
 )
 _OTHER_SIDE = r"not viable: call to __(host|device)__ function from|^'.*' declared here"
+_NO_RESULT = r"no type named 'type' in 'std::(__)?(invoke_result|result_of)<"
+_NO_CALL = re.compile(f"{_NO_RESULT}|substitution failure.*call to object of type")
 _UNEVALUATED = re.compile(rb"decltype|sizeof|noexcept|(__)?(typeof|alignof)(__)?|requires")
 _CALLED = re.compile(rb"\s*(<[^;{}()]*>)?\s*\(")
 _PARENTHESES = {b"(": -1, b")": 1}
@@ -51,7 +53,7 @@ def _show_to_both_sides(parse: Parse, function: Cursor) -> Iterator[Edit]:
     if own < functions.BOTH:
         yield from functions.declare_in(parse, function, functions.BOTH)
         if not _is_constexpr(parse, function):
-            yield from functions.confine(parse, function, *own)
+            yield from functions.confine(functions.inside_body(parse, function), *own)
 
 
 def _only_names(parse: Parse, error: Diagnostic, function: Cursor) -> bool:
@@ -92,11 +94,12 @@ def defaulted(parse: Parse, error: Diagnostic) -> Iterator[Edit]:
             yield from functions.declare_in(parse, function, functions.BOTH)
 
 
-@repair(r"no type named 'type' in 'std::(__)?(invoke_result|result_of)<")
+@repair(f"{_NO_RESULT}|no matching (member )?function")
 def result_of_functor(parse: Parse, error: Diagnostic) -> Iterator[Edit]:
-    """`std::invoke_result` and `std::result_of` see a `__device__` call operator."""
-    names = set(re.findall(r"\w+", error.spelling))
-    for member in functions.declarations(parse.unit.cursor):
+    """`std::invoke_result` and trailing return types see a `__device__` call operator."""
+    texts = [each.spelling for each in (error, *error.children)]
+    names = set(re.findall(r"\w+", " ".join(filter(_NO_CALL.search, texts))))
+    for member in functions.declarations(parse.unit.cursor) if names else ():
         is_named = member.spelling == "operator()" and member.semantic_parent.spelling in names
         if is_named and functions.spaces(member) == {"device"}:
             yield from _show_to_both_sides(parse, member)

@@ -1,5 +1,6 @@
 """nvcc merges the execution spaces of a function's declarations. clang overloads on them."""
 
+import re
 from collections.abc import Iterator
 
 from clang.cindex import Cursor, Diagnostic
@@ -56,14 +57,20 @@ def inherited_spaces(parse: Parse, error: Diagnostic) -> Iterator[Edit]:
             yield from functions.specify(parse, error.location, functions.attribute(merged))
             if (functions.spaces(template) or {"host"}) != merged:
                 yield from functions.declare_in(parse, template, merged)
+            if written == {"device"} and not functions.spaces(template):
+                braces = functions.inside_braces(parse, error.location)
+                yield from functions.confine(braces, "device")
 
 
 @repair(f"{_CLASH}|redefinition of|follows (non-)?constexpr|follows non-(static|inline)")
 def own_builtin(parse: Parse, error: Diagnostic) -> Iterator[Edit]:
-    """A program's own definition of a built-in function takes the place of kermes's."""
-    new = functions.at(parse, error.location)
-    earlier = functions.noted(parse, error, _EARLIER)
-    is_builtin = any(not functions.is_editable(parse, old) for old in earlier)
-    if is_builtin and new is not None and functions.has_braces(parse, error.location):
+    """A program may declare a built-in function again, or replace it by its own definition."""
+    earlier = [note.location for note in error.children if re.search(_EARLIER, note.spelling)]
+    name, function = error.location, functions.at(parse, error.location)
+    if function is None or function.location != name or not any(map(parse.is_prelude, earlier)):
+        return
+    if functions.inside_braces(parse, name):
         # Of two overloads that are otherwise equal, clang takes the one with this attribute.
-        yield from functions.specify(parse, error.location, _PREFERRED)
+        yield from functions.specify(parse, name, _PREFERRED)
+    elif parse.text(name.file.name).startswith(function.spelling.encode(), name.offset):
+        yield Edit(name.file.name, name.offset, name.offset, b"__kermes_redeclared_")

@@ -27,6 +27,14 @@ struct Narrow {
   __device__ char operator()(int x) const { return x; }
 };
 
+template <class F>
+auto zero(F f) -> decltype(f(1)) {
+  return 0;
+}
+struct Widen {
+  __device__ long operator()(int x) const { return x + threadIdx.x; }
+};
+
 template <int (*function)(int)>
 __global__ void kernel(int* out) {
   decltype(host_only()) wide = 0;
@@ -38,6 +46,7 @@ int main() {
   EXPECT(std::is_same<decltype(lane()), short>::value);
   EXPECT(std::is_same<std::invoke_result_t<Halve, int>, float>::value);
   EXPECT_EQ(result_size(Narrow()), 1);
+  EXPECT_EQ(sizeof zero(Widen()), sizeof(long));
   EXPECT_EQ(host_only(), 1.5);
   int (*volatile address)(int) = square;
   EXPECT(address != nullptr);

@@ -57,6 +57,24 @@ int size_on_device<void>() {
   return blockDim.x + 10;
 }
 
+template <class T>
+int on_host_but_one(T) {
+  return 0;
+}
+template <>
+__device__ int on_host_but_one(int value) {
+  return value + blockDim.x;
+}
+
+#define DEFINE_IDENTITY(name) \
+  template <class T>          \
+  __device__ T name(T);       \
+  template <class T>          \
+  T name(T value) {           \
+    return value;             \
+  }
+DEFINE_IDENTITY(same)
+
 struct Defaulted {
   int value;
   __device__ Defaulted() = default;
@@ -64,6 +82,7 @@ struct Defaulted {
 };
 
 // The program's own definition of a built-in function leaves the other overloads alone.
+extern ANYWHERE float sinf(float) noexcept;
 __device__ float rsqrtf(float x) { return 1 / sqrtf(x); }
 inline ANYWHERE float fdimf(float x, float y) { return x > y ? x - y : 0; }
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 600
@@ -82,7 +101,7 @@ __global__ void kernel(Defaulted given, int* out) {
   out[1] = early_caller() + marked_later(0);
   out[2] = shapes::Box<int>(5).with_lane() + shapes::Box<char>(0).with_lane();
   out[3] = pick(1.f) + size_on_device<short>() + size_on_device<void>();
-  out[4] = copy.value;
+  out[4] = same(on_host_but_one(copy.value)) - sinf(0) - 1;
   out[5] = 8 * rsqrtf(copy.value);
 }
 
