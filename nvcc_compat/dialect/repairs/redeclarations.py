@@ -11,6 +11,7 @@ from nvcc_compat.dialect.sources import Edit, Parse
 
 _EARLIER = "previous de|conflicting __device__ function"
 _CLASH = r"function .* cannot overload __\w+__"
+_FUNCTION_NAME = re.compile(rb"(\w+)\s*\(")
 _PREFERRED = '__attribute__((enable_if(true, "")))'
 
 
@@ -66,11 +67,12 @@ def inherited_spaces(parse: Parse, error: Diagnostic) -> Iterator[Edit]:
 def own_builtin(parse: Parse, error: Diagnostic) -> Iterator[Edit]:
     """A program may declare a built-in function again, or replace it by its own definition."""
     earlier = [note.location for note in error.children if re.search(_EARLIER, note.spelling)]
-    name, function = error.location, functions.at(parse, error.location)
-    if function is None or function.location != name or not any(map(parse.is_prelude, earlier)):
+    name = error.location
+    is_function = _FUNCTION_NAME.match(parse.text(name.file.name), name.offset)
+    if not (is_function and any(map(parse.is_prelude, earlier))):
         return
     if functions.inside_braces(parse, name):
         # Of two overloads that are otherwise equal, clang takes the one with this attribute.
         yield from functions.specify(parse, name, _PREFERRED)
-    elif parse.text(name.file.name).startswith(function.spelling.encode(), name.offset):
+    elif is_function[1].decode() in error.spelling:
         yield Edit(name.file.name, name.offset, name.offset, b"__kermes_redeclared_")

@@ -83,7 +83,7 @@ struct Defaulted {
 
 // The program's own definition of a built-in function leaves the other overloads alone.
 extern ANYWHERE float sinf(float) noexcept;
-__device__ float rsqrtf(float x) { return 1 / sqrtf(x); }
+__device__ int __popc(unsigned x) { return x / 8; }
 inline ANYWHERE float fdimf(float x, float y) { return x > y ? x - y : 0; }
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 600
 __device__ double atomicAdd(double* address, double value) { return *address += value; }
@@ -102,7 +102,7 @@ __global__ void kernel(Defaulted given, int* out) {
   out[2] = shapes::Box<int>(5).with_lane() + shapes::Box<char>(0).with_lane();
   out[3] = pick(1.f) + size_on_device<short>() + size_on_device<void>();
   out[4] = same(on_host_but_one(copy.value)) - sinf(0) - 1;
-  out[5] = 8 * rsqrtf(copy.value);
+  out[5] = __popc(copy.value);
 }
 
 int main() {
