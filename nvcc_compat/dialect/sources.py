@@ -87,6 +87,11 @@ def _absolute(path: str) -> str:
     return os.path.normpath(Path(path).absolute())
 
 
+def is_ours(path: str) -> bool:
+    """Whether a file is one of the headers that hold kermes's device functions."""
+    return os.path.dirname(path).endswith("/include/kermes")
+
+
 @functools.cache
 def load_libclang() -> None:
     """Point the bindings at the toolchain's library."""
@@ -120,15 +125,14 @@ class Parse:
 
     def is_prelude(self, location: cindex.SourceLocation) -> bool:
         """Whether a location is in the headers that precede every CUDA file."""
-        if not (location.file and location.is_in_system_header):
-            return False
-        path = location.file.name
-        return path not in self._included or Path(path).parent.name == "kermes"
+        return bool(location.file) and (
+            location.file.name not in self._parsed or is_ours(location.file.name)
+        )
 
     @functools.cached_property
-    def _included(self) -> set[str]:
-        """The headers that are not precompiled."""
-        return {each.include.name for each in self.unit.get_includes()}
+    def _parsed(self) -> set[str]:
+        """The files that are not precompiled."""
+        return {self.unit.spelling, *(each.include.name for each in self.unit.get_includes())}
 
     def tokens(self, path: str) -> list[cindex.Token]:
         """A file's tokens as written, without comments."""

@@ -1,18 +1,19 @@
 """nvcc merges the execution spaces of a function's declarations. clang overloads on them."""
 
+import functools
 import re
 from collections.abc import Iterator
 
-from clang.cindex import Cursor, Diagnostic
+from clang.cindex import Cursor, CursorKind, Diagnostic
 
 from nvcc_compat.dialect import functions
 from nvcc_compat.dialect.registry import repair
-from nvcc_compat.dialect.sources import Edit, Parse
+from nvcc_compat.dialect.sources import Edit, Parse, is_ours
 
 _EARLIER = "previous de|conflicting __device__ function"
 _CLASH = r"function .* cannot overload __\w+__"
 _FUNCTION_NAME = re.compile(rb"(\w+)\s*\(")
-_PREFERRED = '__attribute__((enable_if(true, "")))'
+_LINKAGE = CursorKind.LINKAGE_SPEC
 
 
 def _merge(parse: Parse, old: Cursor, new: Cursor) -> Iterator[Edit]:
@@ -65,14 +66,30 @@ def inherited_spaces(parse: Parse, error: Diagnostic) -> Iterator[Edit]:
 
 @repair(f"{_CLASH}|redefinition of|follows (non-)?constexpr|follows non-(static|inline)")
 def own_builtin(parse: Parse, error: Diagnostic) -> Iterator[Edit]:
-    """A program may declare a built-in function again, or replace it by its own definition."""
+    """A program may declare or define a built-in function, though the device keeps its own."""
     earlier = [note.location for note in error.children if re.search(_EARLIER, note.spelling)]
-    name = error.location
-    is_function = _FUNCTION_NAME.match(parse.text(name.file.name), name.offset)
-    if not (is_function and any(map(parse.is_prelude, earlier))):
+    place = error.location
+    head = _FUNCTION_NAME.match(parse.text(place.file.name), place.offset)
+    if not (head and f"'{head[1].decode()}'" in error.spelling):
         return
-    if functions.inside_braces(parse, name):
-        # Of two overloads that are otherwise equal, clang takes the one with this attribute.
-        yield from functions.specify(parse, name, _PREFERRED)
-    elif is_function[1].decode() in error.spelling:
-        yield Edit(name.file.name, name.offset, name.offset, b"__kermes_redeclared_")
+    if not any(map(parse.is_prelude, earlier)):
+        return
+    is_definition = functions.inside_braces(parse, place)
+    # Of two overloads that are otherwise equal, clang takes the one with `enable_if`.
+    if is_definition and head[1].decode() not in _builtins(parse):
+        yield from functions.specify(parse, place, '__attribute__((enable_if(true, "")))')
+    elif is_definition and error.spelling.startswith("__host__ __device__ function"):
+        yield from functions.specify(parse, place, "__KERMES_PREFERRED_ON_HOST")
+    else:
+        yield Edit(place.file.name, place.offset, place.offset, b"__kermes_redeclared_")
+
+
+@functools.lru_cache(maxsize=2)
+def _builtins(parse: Parse) -> set[str]:
+    """The names that kermes's device headers declare."""
+    return {
+        declaration.spelling
+        for outer in parse.unit.cursor.get_children()
+        if outer.location.file and is_ours(outer.location.file.name)
+        for declaration in (outer.get_children() if outer.kind == _LINKAGE else [outer])
+    }

@@ -81,10 +81,11 @@ struct Defaulted {
   __host__ Defaulted(const Defaulted&) = default;
 };
 
-// The program's own definition of a built-in function leaves the other overloads alone.
+// The device keeps its built-in functions, whatever the program defines.
 extern ANYWHERE float sinf(float) noexcept;
 __device__ int __popc(unsigned x) { return x / 8; }
 inline ANYWHERE float fdimf(float x, float y) { return x > y ? x - y : 0; }
+inline ANYWHERE int isxdigit(int c) noexcept { return c >= '0' && c <= '9'; }
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 600
 __device__ double atomicAdd(double* address, double value) { return *address += value; }
 #endif
@@ -102,7 +103,7 @@ __global__ void kernel(Defaulted given, int* out) {
   out[2] = shapes::Box<int>(5).with_lane() + shapes::Box<char>(0).with_lane();
   out[3] = pick(1.f) + size_on_device<short>() + size_on_device<void>();
   out[4] = same(on_host_but_one(copy.value)) - sinf(0) - 1;
-  out[5] = __popc(copy.value);
+  out[5] = __popc(copy.value) * isxdigit('7');
 }
 
 int main() {
@@ -110,7 +111,7 @@ int main() {
   given.value = 16;
   Buffer<int> out(6);
   kernel<<<1, 1>>>(given, out.get());
-  EXPECT(out.read() == std::vector<int>{23721, 8, 14, 16, 16, 2});
+  EXPECT(out.read() == std::vector<int>{23721, 8, 14, 16, 16, 1});
   EXPECT_EQ(on_both_sides(), 23721);
   return check::verdict();
 }
