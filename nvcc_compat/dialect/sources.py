@@ -89,7 +89,7 @@ def _absolute(path: str) -> str:
 
 def is_ours(path: str) -> bool:
     """Whether a file is one of the headers that hold kermes's device functions."""
-    return os.path.dirname(path).endswith("/include/kermes")
+    return Path(path).parent.parts[-2:] == ("include", "kermes")
 
 
 @functools.cache

@@ -78,7 +78,7 @@ def own_builtin(parse: Parse, error: Diagnostic) -> Iterator[Edit]:
     # Of two overloads that are otherwise equal, clang takes the one with `enable_if`.
     if is_definition and head[1].decode() not in _builtins(parse):
         yield from functions.specify(parse, place, '__attribute__((enable_if(true, "")))')
-    elif is_definition and error.spelling.startswith("__host__ __device__ function"):
+    elif is_definition and functions.written_spaces(parse, place) != {"device"}:
         yield from functions.specify(parse, place, "__KERMES_PREFERRED_ON_HOST")
     else:
         yield Edit(place.file.name, place.offset, place.offset, b"__kermes_redeclared_")
