@@ -6,10 +6,14 @@
 #include <cstdio>
 #include <cstdlib>
 #include <deque>
+#include <future>
+#include <thread>
 
 #include "allocations.h"
 #include "hip_loader.h"
 #include "modules.h"
+
+extern "C" void __cxa_finalize(void* library);
 
 namespace kermes::runtime {
 namespace {
@@ -21,6 +25,7 @@ constexpr unsigned SECONDS_AT_EXIT = 2;
 Platform platform;
 std::deque<Device>* devices;
 std::atomic<cudaError_t> why_stopped{cudaErrorInitializationError};
+thread_local bool loaded_hip = false;
 
 void wait_for_devices() {
   for (Device& device : *devices) {
@@ -29,14 +34,7 @@ void wait_for_devices() {
   }
 }
 
-// This runs before HIP's destructors, which were registered earlier and wait for every kernel.
-void at_exit(int status, void*) {
-  if (!is_running()) return;
-  // They would also wait for the host function that has called exit.
-  if (in_host_function) {
-    fflush(nullptr);
-    _exit(status);
-  }
+void finish_work() {
   if (platform.cut_short && platform.cut_short(1000 * SECONDS_AT_EXIT, wait_for_devices))
     say("warning: kernels that still ran %u s after exit were stopped; cudaDeviceSynchronize waits "
         "for them",
@@ -50,11 +48,34 @@ void at_exit(int status, void*) {
   why_stopped = cudaErrorCudartUnloading;
 }
 
+// This runs before HIP's destructors, which were registered earlier and wait for every kernel.
+void at_exit(int status, void*) {
+  if (!is_running()) return;
+  // They would also wait for the host function that has called exit.
+  if (in_host_function) {
+    fflush(nullptr);
+    _exit(status);
+  }
+  if (loaded_hip) return finish_work();
+  // `exit` has destroyed this thread's locals. Unless the thread loaded it, HIP 6.3 would go on
+  // using one of them and then delete it again, so the remaining destructors get a new thread.
+  std::promise<void> done;
+  std::future<void> finished = done.get_future();
+  std::thread([done = std::move(done)]() mutable {
+    finish_work();
+    __cxa_finalize(nullptr);
+    done.set_value();
+    for (;;) pause();  // ending would be the second deletion
+  }).detach();
+  finished.wait();
+}
+
 // A child has none of HIP's threads and queues, so a call there would hang.
 void in_forked_child() { why_stopped = cudaErrorInitializationError; }
 
 cudaError_t start_once() {
   TRY(load_hip(platform));
+  loaded_hip = true;
   devices = new std::deque<Device>;
   for (int index = 0; index < platform.devices; ++index)
     TRY(read_properties(devices->emplace_back(index)));
