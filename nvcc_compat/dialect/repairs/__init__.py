@@ -1,3 +1,10 @@
 """The repairs, one family to a file. Importing them fills `registry.REPAIRS`."""
 
-from nvcc_compat.dialect.repairs import mentions, pragmas, redeclarations  # noqa: F401
+from nvcc_compat.dialect.repairs import (  # noqa: F401
+    assembly,
+    launches,
+    mentions,
+    pragmas,
+    redeclarations,
+    shared_objects,
+)

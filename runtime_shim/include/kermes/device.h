@@ -18,6 +18,7 @@ constexpr int warpSize = 32;
 
 #include "atomics.h"
 #include "conversions.h"
+#include "dialect.h"
 #include "integers.h"
 #include "libc.h"
 #include "memory.h"

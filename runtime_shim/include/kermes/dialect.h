@@ -1,0 +1,88 @@
+// What the compiler's repairs of nvcc's dialect refer to. Programs do not name any of it.
+#pragma once
+
+#pragma clang system_header
+
+namespace __kermes {
+
+// The text of an asm statement, with room for N characters.
+template <int N>
+struct AsmText {
+  char characters[N];
+  int length;
+
+  constexpr const char* data() const { return characters; }
+  constexpr int size() const { return length; }
+  constexpr char operator[](int i) const { return i < length ? characters[i] : '\0'; }
+
+#if __cplusplus >= 201402L
+  // With `text` in the place of an operand. To outgrow the room is a compile-time error.
+  constexpr AsmText<N + 1024> with(int operand, const char* text) const {
+    AsmText<N + 1024> result{};
+    for (int i = 0, end = 1; i < length; i = end++) {
+      int number = -1;
+      if (characters[i] == '%' && (*this)[end] == '%') {
+        ++end;
+      } else if (characters[i] == '%') {
+        for (; (*this)[end] >= '0' && (*this)[end] <= '9'; ++end)
+          number = (number < 0 ? 0 : 10 * number) + characters[end] - '0';
+      }
+      if (number != operand) {
+        while (i < end) result.characters[result.length++] = characters[i++];
+        continue;
+      }
+      for (const char* next = text; *next; ++next) {
+        if (*next == '%') result.characters[result.length++] = '%';
+        result.characters[result.length++] = *next;
+      }
+    }
+    return result;
+  }
+#endif
+};
+
+// Whether text[i] is a percent sign that does not complete a pair.
+constexpr bool opens_escape(const char* text, int i) {
+  return i >= 0 && text[i] == '%' && !opens_escape(text, i - 1);
+}
+
+constexpr bool continues_escape(char next) {
+  return (next >= '0' && next <= '9') || next == '%' || next == '[' || next == '=';
+}
+
+template <class, int... I>
+struct AsmJoiner {
+  template <class Left, class Right>
+  static constexpr AsmText<sizeof...(I)> join(const Left& left, const Right& right) {
+    return {{(I < left.length ? left[I] : right[I - left.length])...}, left.length + right.length};
+  }
+};
+
+// C++11 has no constexpr loops and limits recursion, so N characters are escaped by halves.
+template <int N>
+constexpr AsmText<2 * N> escaped_part(const char* text, int start) {
+  return __make_integer_seq<AsmJoiner, int, 2 * N>::join(
+      escaped_part<N / 2>(text, start), escaped_part<N - N / 2>(text, start + N / 2));
+}
+
+template <>
+constexpr AsmText<2> escaped_part<1>(const char* text, int i) {
+  return {{text[i], '%'},
+          !text[i] ? 0 : 1 + (opens_escape(text, i) && !continues_escape(text[i + 1]))};
+}
+
+// The text with %% for each percent sign that starts a register's name.
+template <int N>
+constexpr AsmText<2 * N> escaped(const char (&text)[N]) {
+  return escaped_part<N>(text, 0);
+}
+
+// Room for a T that is never constructed or destroyed.
+template <class T>
+union Unconstructed {
+  T value;
+  __host__ __device__ Unconstructed() {}
+  __host__ __device__ ~Unconstructed() {}
+};
+
+}  // namespace __kermes
