@@ -14,6 +14,8 @@ _BOTH_SIDES = (
     "-fclang-abi-compat=17",
     # What nvcc and gcc accept.
     *("-fgpu-defer-diag", "-Wno-c++11-narrowing", "-Wno-register"),
+    *("-Wno-invalid-gnu-asm-cast", "-Wno-missing-template-arg-list-after-template-kw"),
+    *("-Wno-error=parentheses", "-Wno-error=return-mismatch", "-Wno-elaborated-enum-base"),
     # Without this, calling a function that lacks its `return` deletes the caller's code.
     "-fno-strict-return",
     *("-Qunused-arguments", "-Wno-unknown-cuda-version", "-Wno-unknown-warning-option"),
@@ -37,7 +39,7 @@ _DEVICE_SIDE = (
     *("-Xclang=-debug-info-kind=line-tables-only", "-Xclang=-dwarf-version=5"),
     "-DCUDA_DOUBLE_MATH_FUNCTIONS",
 )
-_REPAIRED_WARNINGS = ("nvcc-compat",)
+REPAIRED_WARNINGS = ("nvcc-compat", "shift-count-overflow", "shift-count-negative")
 """Where clang accepts a program and gives it another meaning than nvcc does."""
 PRELUDE = "cuda_runtime.h"
 """What nvcc includes before every CUDA file."""
@@ -83,7 +85,7 @@ def sides(job: Job, source: str) -> tuple[Side, Side]:
 def _watched(arguments: list[str]) -> list[str]:
     """Make errors of the warnings that call for a repair, which -w must not hide."""
     quiet = ["-Wno-everything"] if "-w" in arguments else []
-    errors = [f"-Werror={warning}" for warning in _REPAIRED_WARNINGS]
+    errors = [f"-Werror={warning}" for warning in REPAIRED_WARNINGS]
     return [*(word for word in arguments if word != "-w"), *quiet, *errors]
 
 

@@ -35,9 +35,9 @@ MANAGED_ADDRESS = error(
 )
 UNDEFINED_CONSTANT = error(
     "undefined-constant",
-    message="this uses a constant that C++ leaves undefined, such as a shift by the full width",
-    hint="shift a wider type, or test the count first",
-    example="__global__ void k(unsigned* p) { *p = (1u << 32) - 1; }",
+    message="this uses a constant that C++ leaves undefined, such as a division by zero",
+    hint="test the divisor or the shift count first",
+    example="__global__ void k(unsigned* p) { *p = 1 / 0; }",
 )
 HOST_READS_DEVICE = error(
     "host-reads-device-constant",

@@ -5,12 +5,10 @@ from concurrent.futures import ThreadPoolExecutor
 
 from clang import cindex
 
+from nvcc_compat.clang import REPAIRED_WARNINGS
 from nvcc_compat.dialect import repairs  # noqa: F401
 from nvcc_compat.dialect.registry import REPAIRS
 from nvcc_compat.dialect.sources import Overlay, Parse, load_libclang
-
-# Unrepaired, these are sound overloads: of a library's function, or written for clang.
-_OVERLOADS = "nvcc-compat"
 
 
 def parse_sides(
@@ -36,6 +34,7 @@ def mend(overlay: Overlay, parses: Sequence[Parse]) -> bool:
         for edit in repair.mend(parse, error)
     ):
         return True
-    if any(error.option == f"-W{_OVERLOADS}" for _, error in errors):
-        return overlay.silence(_OVERLOADS)
-    return False
+    # What is left of these is sound: an overload of a library's function, say, or `x <<= 32`.
+    options = {error.option for _, error in errors}
+    silenced = [overlay.silence(name) for name in REPAIRED_WARNINGS if f"-W{name}" in options]
+    return any(silenced)

@@ -104,16 +104,21 @@ def _uses_of_argument(parse: Parse, run: Run, index: int) -> Iterator[tuple[Run,
             yield from ((macro, at) for at in range(body, len(macro)) if macro[at].text == name)
 
 
+@functools.lru_cache(maxsize=2)
+def files(parse: Parse) -> list[str]:
+    """The source, and its headers that are not precompiled."""
+    return sorted({parse.unit.spelling, *(each.include.name for each in parse.unit.get_includes())})
+
+
 @functools.lru_cache(maxsize=256)
 def definitions(parse: Parse, name: bytes) -> list[Run]:
     """Each `#define` of a name in the file and its headers, whether or not it was in force."""
     if not IDENTIFIER.fullmatch(name):
         return []
-    paths = {parse.unit.spelling, *(each.include.name for each in parse.unit.get_includes())}
     defining = re.compile(rb"define\s+%s\b" % name)
     return [
         directive
-        for path in sorted(paths)
+        for path in files(parse)
         if defining.search(parse.text(path))
         for directive in runs(parse, path)[1:]
         if spell(directive[1:3]) == b"define " + name

@@ -22,7 +22,8 @@ def prune(module: Module, options: Options) -> None:
     if not options.relocatable:
         hide_device_functions(module)
     for variable in module.variables():
-        if rewriting.address_space(variable) in (primitives.GLOBAL, primitives.CONSTANT):
+        in_memory = rewriting.address_space(variable) in (primitives.GLOBAL, primitives.CONSTANT)
+        if in_memory and not _refers_to_shared(variable):
             _pin(variable)
     # Variadic calls are laid out here, under the rules by which clang has read the arguments.
     module.run_passes("globaldce,expand-variadics,function(sroa)")
@@ -34,6 +35,15 @@ def hide_device_functions(module: Module) -> None:
         if c.GetFunctionCallConv(function) != CallingConvention.PTX_KERNEL:
             c.SetLinkage(function, Linkage.INTERNAL)
             c.SetComdat(function, None)
+
+
+def _refers_to_shared(variable: values.Ref) -> bool:
+    """Whether this is a constant reference to shared memory, whose uses clang has folded."""
+    initial = c.GetInitializer(variable)
+    target = initial and rewriting.underlying(initial)
+    return (
+        bool(c.IsAGlobalVariable(target)) and rewriting.address_space(target) == primitives.SHARED
+    )
 
 
 def _pin(value: values.Ref) -> None:

@@ -1,4 +1,4 @@
-"""Refuses constants such as `1u << 32`, which nvcc computes and clang folds to poison."""
+"""Refuses constants such as `1 / 0`, which nvcc compiles and clang folds to poison."""
 
 from kermes.llvm import values
 from kermes.llvm.api import c

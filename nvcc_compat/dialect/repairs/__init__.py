@@ -2,8 +2,10 @@
 
 from nvcc_compat.dialect.repairs import (  # noqa: F401
     assembly,
+    lambdas,
     launches,
     mentions,
+    numbers,
     pragmas,
     redeclarations,
     shared_objects,

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from clang.cindex import Diagnostic
 
+from nvcc_compat.dialect import functions
 from nvcc_compat.dialect.registry import repair
 from nvcc_compat.dialect.sources import Edit, Parse
 from nvcc_compat.dialect.tokens import (
@@ -25,6 +26,8 @@ _REFERENCE = b"; __attribute__((unused)) static constexpr auto& %s = %s.value.%s
 @repair(r"initialization is not supported for __shared__ variables")
 def constructed_shared(parse: Parse, error: Diagnostic) -> Iterator[Edit]:
     """A `__shared__` object may have constructors and member initialisers. None of them runs."""
+    if functions.at(parse, error.location) is None:  # nvcc refuses it outside functions
+        return
     for run, index in places(parse, error):
         declaration = _declaration(run, index)
         names = _names(run, declaration, index)
@@ -46,23 +49,21 @@ def constructed_shared(parse: Parse, error: Diagnostic) -> Iterator[Edit]:
         yield from _keep_declared_types(run, declaration[-1], names, storage)
 
 
-def _declaration(run: Run, name: int) -> list[int]:
-    """The outer tokens of the `__shared__` declaration of a name, without its semicolon."""
-    start, shared = name, False
-    for index in level(run, name - 1, -1):
+def _declaration(run: Run, inside: int) -> list[int]:
+    """The outer tokens of the `__shared__` declaration around a token, without its semicolon."""
+    start, shared = inside, run[inside].text == b"__shared__"
+    for index in level(run, inside - 1, -1):
         text = run[index].text
         opens_block = text == b"{" and text_at(run, start) != b"}"
         if text == b";" or opens_block or (shared and text in (b"}", b":")):
             break
         start, shared = index, shared or text == b"__shared__"
-    if not shared:
-        return []
-    found = []
+    found: list[int] = []
     for index in level(run, max(start, body_start(run))):
         if run[index].text == b";":
             break
         found.append(index)
-    return found
+    return found if any(run[index].text == b"__shared__" for index in found) else []
 
 
 def _names(run: Run, declaration: list[int], known: int) -> list[bytes]:
@@ -89,3 +90,23 @@ def _keep_declared_types(run: Run, end: int, names: list[bytes], storage: bytes)
     for index in range(end, max(level(run, end + 1), default=end)):
         if run[index].text == b"decltype" and spell(run[index : index + 4]) in uses:
             yield run[index + 2].after(storage + b".value.")
+
+
+@repair(r"__shared__ variable '.*' cannot be 'extern'")
+def sized_extern(parse: Parse, error: Diagnostic) -> Iterator[Edit]:
+    """An `extern __shared__` variable that has a size is a definition."""
+    for run, index in places(parse, error):
+        declaration = _declaration(run, index)
+        tokens = [run[at] for at in declaration]
+        # Another variable of the declaration may be the dynamic array, which must stay extern.
+        if not any(spell(run[at : at + 2]) == b"[ ]" for at in declaration):
+            yield from (each.becomes(b"static") for each in tokens if each.text == b"extern")
+
+
+@repair(r"__device__, and __managed__ are not allowed on non-static local")
+def device_shared(parse: Parse, error: Diagnostic) -> Iterator[Edit]:
+    """A local variable may be both `__device__` and `__shared__`."""
+    for run, index in places(parse, error):
+        yield from erase(
+            [run[at] for at in _declaration(run, index) if run[at].text == b"__device__"]
+        )

@@ -85,4 +85,96 @@ union Unconstructed {
   __host__ __device__ ~Unconstructed() {}
 };
 
+// `x << Clamp() << n` is `x << n`, and shifts every bit out if n is the width or more.
+struct Clamp {};
+
+template <class T>
+struct Clamped {
+  T value;
+
+  template <class N>
+  static constexpr bool fits(N count) {
+    return static_cast<unsigned long long>(count) < 8 * sizeof(T);
+  }
+  template <class N>
+  constexpr T operator<<(N count) const {
+    return fits(count) ? value << count : 0;
+  }
+  template <class N>
+  constexpr T operator>>(N count) const {
+    return fits(count) ? value >> count : value >> (8 * sizeof(T) - 1) >> 1;
+  }
+};
+
+template <class T>
+constexpr auto operator<<(T value, Clamp) -> Clamped<decltype(value << 0)> {
+  return {value};
+}
+
+template <class T>
+constexpr auto operator>>(T value, Clamp) -> Clamped<decltype(value >> 0)> {
+  return {value};
+}
+
+// An extended lambda. As under nvcc, its type is a wrapper, which the traits below recognise.
+enum LambdaTrait { kDeviceLambda = 1, kHostDeviceLambda = 2, kPreservedReturnType = 4 };
+
+template <int Traits, class Closure>
+struct ExtendedLambda : Closure {
+  constexpr explicit ExtendedLambda(Closure&& closure) : Closure(static_cast<Closure&&>(closure)) {}
+};
+
+template <int Traits, class Closure>
+constexpr ExtendedLambda<Traits, Closure> extended(Closure&& closure) {
+  return ExtendedLambda<Traits, Closure>(static_cast<Closure&&>(closure));
+}
+
+template <class T>
+struct LambdaTraits {
+  static constexpr int value = 0;
+};
+
+template <int Traits, class Closure>
+struct LambdaTraits<ExtendedLambda<Traits, Closure>> {
+  static constexpr int value = Traits;
+};
+
+// Lambdas are wrapped only in files that ask about them, where this error calls for the repair.
+// libcu++ asks only to enforce a limit of nvcc's that clang does not have.
+template <bool InLibcudacxx>
+struct UnwrappedLambdaTrait;
+
+template <>
+struct UnwrappedLambdaTrait<true> {
+  static constexpr bool value = false;
+};
+
+template <int N>
+constexpr bool is_libcudacxx(const char (&path)[N]) {
+  return N >= sizeof("cuda/std/__functional/invoke.h") &&
+         !__builtin_strcmp(path + N - sizeof("cuda/std/__functional/invoke.h"),
+                           "cuda/std/__functional/invoke.h");
+}
+
 }  // namespace __kermes
+
+#define __KERMES_UNREPAIRED_TRAIT \
+  (::__kermes::UnwrappedLambdaTrait<::__kermes::is_libcudacxx(__FILE__)>::value)
+#define __nv_is_extended_device_lambda_closure_type(...) __KERMES_UNREPAIRED_TRAIT
+#define __nv_is_extended_host_device_lambda_closure_type(...) __KERMES_UNREPAIRED_TRAIT
+#define __nv_is_extended_device_lambda_with_preserved_return_type(...) __KERMES_UNREPAIRED_TRAIT
+
+#define __KERMES_LAMBDA_TRAIT(trait, ...) \
+  ((::__kermes::LambdaTraits<__remove_cv(__VA_ARGS__)>::value & ::__kermes::trait) != 0)
+#define __kermes_is_extended_device_lambda_closure_type(...) \
+  __KERMES_LAMBDA_TRAIT(kDeviceLambda, __VA_ARGS__)
+#define __kermes_is_extended_host_device_lambda_closure_type(...) \
+  __KERMES_LAMBDA_TRAIT(kHostDeviceLambda, __VA_ARGS__)
+#define __kermes_is_extended_device_lambda_with_preserved_return_type(...) \
+  __KERMES_LAMBDA_TRAIT(kPreservedReturnType, __VA_ARGS__)
+
+#ifdef __CUDA_ARCH__
+typedef double __kermes_long_double;
+#else
+typedef long double __kermes_long_double;
+#endif

@@ -31,6 +31,8 @@ __global__ void kernel(int* out) {
   __shared__ struct {
     int value = 3;
   } unnamed;
+  extern __shared__ int sized[kCount];
+  __device__ __shared__ int both;
   DECLARE(first);
   DECLARE(second);
   static_assert(std::is_same<decltype(row), Counted[kCount]>::value, "");
@@ -39,7 +41,9 @@ __global__ void kernel(int* out) {
   grid[1][t].value = 2 * t;
   first[t].value = 4 * t;
   second[t].value = 5 * t;
+  sized[t] = 3 * t;
   if (t == 0) {
+    both = 100;
     pointer = &single;
     single.value = blockIdx.x;
     unnamed.value = 10;
@@ -49,9 +53,9 @@ __global__ void kernel(int* out) {
   }
   __syncthreads();
   int* mine = out + 4 * (blockIdx.x * kCount + t);
-  mine[0] = row[other].value + grid[1][other].value + first[other].value +
-            second[other].value;
-  mine[1] = pointer->value;
+  mine[0] = row[other].value + grid[1][other].value + first[other].value + second[other].value +
+            sized[other];
+  mine[1] = pointer->value + both;
   mine[2] = unnamed.value + slot<Counted>().value + slot<Initialised<int, 1>>().value + slot<int>();
   mine[3] = constructed + size_t(grid) % 64 + !__isShared(row);
 }
@@ -61,7 +65,7 @@ int main() {
   kernel<<<2, 32>>>(out.get());
   auto got = out.read();
   for (int i = 0; i < 64; ++i) {
-    int want[] = {12 * (31 - i % 32), i / 32, 150, 0};
+    int want[] = {15 * (31 - i % 32), i / 32 + 100, 150, 0};
     for (int j = 0; j < 4; ++j) EXPECT_EQ(got[4 * i + j], want[j]);
   }
   return check::verdict();
