@@ -19,6 +19,18 @@ _ADVICE = {
     r"reference to __(host|device)__ function .* in __host__ __device__": (
         "put a call that only one side makes under #ifdef __CUDA_ARCH__ or #ifndef __CUDA_ARCH__"
     ),
+    r"'long double' type support": "if device code computes with a value, declare it double",
+    r"initialization is not supported for __shared__": (
+        "give the __shared__ variable a declaration of its own in a function, with no initialiser"
+    ),
+    r"invalid % escape": "write %% before the name of a register",
+    r"UnwrappedLambdaTrait": "write the braces of each extended lambda beside its captures",
+    r"loop to follow '#pragma unroll": "remove the #pragma unroll, which nvcc ignores here",
+    r"variable-sized object may not be init": "assign the elements after the declaration",
+    r"jump bypasses variable init": "put braces around the variable and its uses",
+    r"outside the valid range of values .* enumeration": (
+        "give the enumeration an underlying type, as in `enum E : int`"
+    ),
 }
 
 

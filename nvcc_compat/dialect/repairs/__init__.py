@@ -4,6 +4,7 @@ from nvcc_compat.dialect.repairs import (  # noqa: F401
     assembly,
     lambdas,
     launches,
+    lax_cpp,
     mentions,
     numbers,
     pragmas,

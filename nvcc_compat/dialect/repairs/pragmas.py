@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from clang.cindex import Diagnostic
 
+from nvcc_compat.dialect import functions
 from nvcc_compat.dialect.registry import repair
 from nvcc_compat.dialect.sources import Edit, Parse
 from nvcc_compat.dialect.tokens import (
@@ -31,7 +32,7 @@ _OPERATOR = re.compile(rb"\w*pragma\w* ?\([^;{}]*unroll[^;{}]*\)", re.IGNORECASE
 def stray_unroll(parse: Parse, error: Diagnostic) -> Iterator[Edit]:
     """`#pragma unroll` is ignored before another, and before anything but a loop."""
     for run, index in places(parse, error):
-        if _DIRECTIVE.match(spell(run)):
+        if _DIRECTIVE.match(spell(run[:3])):
             yield from erase(run[2:])
             continue
         previous_end = run[index - 1].end if index else 0
@@ -49,11 +50,21 @@ def stray_unroll(parse: Parse, error: Diagnostic) -> Iterator[Edit]:
 def bad_unroll_count(parse: Parse, error: Diagnostic) -> Iterator[Edit]:
     """`#pragma unroll` is ignored if its count is not a positive constant."""
     for run, index in places(parse, error):
-        if _DIRECTIVE.match(spell(run)):
+        if _DIRECTIVE.match(spell(run[:3])):
             yield from erase(run[2:])
         else:
             called = text_at(run, index + 1) == b"("
             yield from _erase_operator(parse, run, partner(run, index + 1) if called else index)
+
+
+@repair(r"^use of undeclared identifier")
+def host_unroll(parse: Parse, error: Diagnostic) -> Iterator[Edit]:
+    """In host code, nothing reads the count of `#pragma unroll`."""
+    for run, _ in places(parse, error):
+        if _DIRECTIVE.match(spell(run[:3])):
+            function = functions.at(parse, error.location)
+            if function is not None and functions.spaces(function) <= {"host"}:
+                yield from erase(run[2:])
 
 
 def _erase_operator(parse: Parse, run: Run, last: int) -> list[Edit]:

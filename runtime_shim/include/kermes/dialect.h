@@ -94,11 +94,11 @@ struct Clamped {
 
   template <class N>
   static constexpr bool fits(N count) {
-    return static_cast<unsigned long long>(count) < 8 * sizeof(T);
+    return !__is_integral(T) || static_cast<unsigned long long>(count) < 8 * sizeof(T);
   }
   template <class N>
   constexpr T operator<<(N count) const {
-    return fits(count) ? value << count : 0;
+    return fits(count) ? value << count : T();
   }
   template <class N>
   constexpr T operator>>(N count) const {
