@@ -2,6 +2,10 @@
 #ifndef __CUDA_RUNTIME_H__
 #define __CUDA_RUNTIME_H__
 
+#ifdef __CUDA__
+#pragma clang system_header /* also when nvcc includes this by its full path */
+#endif
+
 #include "builtin_types.h"
 #include "cuda_runtime_api.h"
 #include "driver_functions.h"
