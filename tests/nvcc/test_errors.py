@@ -18,7 +18,7 @@ KERNEL = "__global__ void k(int* p) {\n  *p = 1;\n}\nint main() {}\n"
         ),
         ("#ifndef __CUDA_ARCH__\n#error host only\n#endif\n", [], "k.cu:2:2: error: host only"),
         (KERNEL.replace("*p = 1", 'asm("frob.b32 %0;" : "=r"(*p))'), [], "k.cu:2:3: error: "),
-        (KERNEL.replace("*p = 1", "*p = *(long double*)p * 2"), [], "k.cu:2:"),
+        (KERNEL.replace("*p = 1", "*(long double*)p *= 2"), [], "k.cu:2:20: error: expr"),
         (KERNEL.replace("= 1", "= 1 / 0"), ["-w"], "k.cu:2:6: error: this uses a"),
         (KERNEL, ["-arch=gfx9999"], "'gfx9999' is not an AMD GPU that kermes knows"),
         (KERNEL, ["-arch=sm_99"], "'sm_99' is no value for '-arch'"),
