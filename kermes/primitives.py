@@ -83,3 +83,7 @@ for _function in ("rcp", "sqrt", "rsqrt", "ex2", "lg2"):
     _declare(f"approximate_{_function}", "float -> float", "1 ulp; flushes subnormals.", pure=True)
 for _function in ("sin", "cos"):
     _declare(f"approximate_{_function}", "float -> float", "Of radians.", pure=True)
+for _rounding in ("rz", "rm", "rp"):
+    for _kind, _held_as in (("f32", "float"), ("f64", "double")):
+        _signature = f"{_held_as} {_held_as} {_held_as} -> {_held_as}"
+        _declare(f"fma_{_rounding}_{_kind}", _signature, f"fma.{_rounding}.{_kind}", pure=True)

@@ -51,3 +51,4 @@ _INTEGERS = [Type(kind, bits) for kind in "bus" for bits in (8, 16, 32, 64)]
 TYPES = {str(kind): kind for kind in (*_INTEGERS, B128, F16, F32, F64, PRED)}
 """The types by their modifiers. Packed and alternate formats live in untyped registers."""
 TYPES.update(bf16=B16, f16x2=B32, bf16x2=B32, tf32=B32)
+TYPES.update(f32x2=B64, e4m3x2=B16, e5m2x2=B16, e2m3x2=B16, e3m2x2=B16, e2m1x2=B8, ue8m0x2=B16)

@@ -8,7 +8,7 @@ from ptx2llvm.registry import instruction
 from ptx2llvm.types import F64
 from ptx2llvm.values import Value
 
-_WITHIN_BOUNDS = Differs("within the manual's error bound, but the last bits are not NVIDIA's")
+WITHIN_BOUNDS = Differs("within the manual's error bound, but the last bits are not NVIDIA's")
 
 
 def _scaled_up(a: Value) -> tuple[Value, Value]:
@@ -17,7 +17,7 @@ def _scaled_up(a: Value) -> tuple[Value, Value]:
     return a.unless(tiny, a * 2**24), tiny
 
 
-@instruction("rcp.approx.ftz?.f32 d, a", status=_WITHIN_BOUNDS)
+@instruction("rcp.approx.ftz?.f32 d, a", status=WITHIN_BOUNDS)
 def reciprocal(ir: Builder, form: Form, a: Value) -> Value:
     """The reciprocal."""
     if form.ftz:
@@ -26,7 +26,7 @@ def reciprocal(ir: Builder, form: Form, a: Value) -> Value:
     return ir.primitive("approximate_rcp", a * scale) * scale
 
 
-@instruction("div.approx.ftz?.f32 d, a, b", status=_WITHIN_BOUNDS)
+@instruction("div.approx.ftz?.f32 d, a, b", status=WITHIN_BOUNDS)
 def divide(ir: Builder, form: Form, a: Value, b: Value) -> Value:
     """Multiply by the reciprocal, which is zero above 2^126."""
     if not form.ftz:
@@ -43,7 +43,7 @@ _UNSCALE = {
 }
 
 
-@instruction(*(f"{name}.approx.ftz?.f32 d, a" for name in _UNSCALE), status=_WITHIN_BOUNDS)
+@instruction(*(f"{name}.approx.ftz?.f32 d, a" for name in _UNSCALE), status=WITHIN_BOUNDS)
 def root_or_logarithm(ir: Builder, form: Form, a: Value) -> Value:
     """The square root, its reciprocal, or the base-2 logarithm."""
     if form.ftz:
@@ -53,7 +53,7 @@ def root_or_logarithm(ir: Builder, form: Form, a: Value) -> Value:
     return result.unless(tiny, _UNSCALE[form.mnemonic](result))
 
 
-@instruction("ex2.approx.ftz?.f32 d, a", status=_WITHIN_BOUNDS)
+@instruction("ex2.approx.ftz?.f32 d, a", status=WITHIN_BOUNDS)
 def exponential(ir: Builder, form: Form, a: Value) -> Value:
     """A power of two."""
     if form.ftz:
@@ -63,19 +63,19 @@ def exponential(ir: Builder, form: Form, a: Value) -> Value:
     return result.unless(tiny, result * 2**-64)
 
 
-@instruction("sin.approx.ftz?.f32 d, a", "cos.approx.ftz?.f32 d, a", status=_WITHIN_BOUNDS)
+@instruction("sin.approx.ftz?.f32 d, a", "cos.approx.ftz?.f32 d, a", status=WITHIN_BOUNDS)
 def sinusoid(ir: Builder, form: Form, a: Value) -> Value:
     """The sine or cosine of an angle in radians."""
     return finished(form, ir.primitive(f"approximate_{form.mnemonic}", flushed(form, a)))
 
 
-@instruction("tanh.approx.f32 d, a", "rsqrt.approx.f64 d, a", status=_WITHIN_BOUNDS)
+@instruction("tanh.approx.f32 d, a", "rsqrt.approx.f64 d, a", status=WITHIN_BOUNDS)
 def from_library(ir: Builder, form: Form, a: Value) -> Value:
     """The hyperbolic tangent, or the reciprocal square root, from ROCm's maths library."""
     return ir.ocml(form.mnemonic, a)
 
 
-@instruction("rcp.approx.ftz.f64 d, a", "rsqrt.approx.ftz.f64 d, a", status=_WITHIN_BOUNDS)
+@instruction("rcp.approx.ftz.f64 d, a", "rsqrt.approx.ftz.f64 d, a", status=WITHIN_BOUNDS)
 def upper_word(ir: Builder, form: Form, a: Value) -> Value:
     """The reciprocal, or that of the square root, from and to the upper 32 bits."""
     a = flush((a.bits >> 32 << 32).bitcast(F64))

@@ -18,8 +18,8 @@ from ptx2llvm.registry import NOT_YET, instruction, unsupported
 from ptx2llvm.values import Value
 
 _PLACE = f"{SCOPE}?.{{space:{SHARED_SPACES}}}?"
-_ATOM = f"atom.{{order:relaxed|acquire|release|acq_rel}}?.{_PLACE}"
-_RED = f"red.{{order:relaxed|release}}?.{_PLACE}"
+ATOM = f"atom.{{order:relaxed|acquire|release|acq_rel}}?.{_PLACE}"
+RED = f"red.{{order:relaxed|release}}?.{_PLACE}"
 # LLVM's name for each operation, by the kind of its type where that matters.
 _OPERATIONS = {
     ("add", "f"): "fadd",
@@ -33,11 +33,12 @@ _OPERATIONS = {
 
 def _patterns(operations: str, types: str, *, with_red: bool = True) -> list[str]:
     rest = f"{{operation:{operations}}}.{POLICY}.{{type:{types}}}"
-    reduction = [f"{_RED}.{rest} [a], b, policy:b64?"] if with_red else []
-    return [f"{_ATOM}.{rest} d, [a], b, policy:b64?", *reduction]
+    reduction = [f"{RED}.{rest} [a], b, policy:b64?"] if with_red else []
+    return [f"{ATOM}.{rest} d, [a], b, policy:b64?", *reduction]
 
 
-def _ordering(form: Form) -> str:
+def ordering(form: Form) -> str:
+    """How LLVM spells the scope and the order of an atomic operation."""
     return syncscope(form.scope or "gpu") + ORDERINGS.get(form.order, form.order)
 
 
@@ -57,19 +58,17 @@ def _ordering(form: Form) -> str:
 def update(ir: Builder, form: Form, pointer: Pointer, b: Value, policy: Value | None) -> Value:
     """Change a value in memory in one step. `atom` also gives the old value."""
     operation = _OPERATIONS.get((form.operation, form.type.kind), form.operation)
-    template = f"atomicrmw {operation} {{}}, {{}} {_ordering(form)}, align {b.type.bits // 8}"
+    template = f"atomicrmw {operation} {{}}, {{}} {ordering(form)}, align {b.type.bits // 8}"
     return Value(ir, ir.spelled(b.raw.type, template, pointer.raw, b.raw), b.type)
 
 
-@instruction(f"{_ATOM}.cas.{{type:b16|b32|b64}} d, [a], expected, new")
+@instruction(f"{ATOM}.cas.{{type:b16|b32|b64}} d, [a], expected, new")
 def compare_and_swap(
     ir: Builder, form: Form, pointer: Pointer, expected: Value, new: Value
 ) -> Value:
     """Replace a value in memory if it is the expected one, and give the old value."""
     on_failure = "acquire" if form.order in ("acquire", "acq_rel") else "monotonic"
-    template = (
-        f"cmpxchg {{}}, {{}}, {{}} {_ordering(form)} {on_failure}, align {new.type.bits // 8}"
-    )
+    template = f"cmpxchg {{}}, {{}}, {{}} {ordering(form)} {on_failure}, align {new.type.bits // 8}"
     outcome = llvm.LiteralStructType([new.raw.type, llvm.IntType(1)])
     both = ir.spelled(outcome, template, pointer.raw, expected.raw, new.raw)
     return Value(ir, ir.llvm.extract_value(both, 0), new.type)
@@ -89,8 +88,8 @@ def membar(ir: Builder, form: Form) -> None:
 
 
 unsupported(
-    *(f"{mnemonic}.{{shape:noftz|v2|v4|v8|b128}}.*" for mnemonic in ("atom", "red")),
-    why=f"half-precision, vector and 128-bit atomics are {NOT_YET}",
+    *(f"{mnemonic}.b128.*" for mnemonic in ("atom", "red")),
+    why=f"128-bit atomics are {NOT_YET}",
 )
 unsupported(
     "membar.proxy.*",

@@ -1,8 +1,12 @@
 """Floating-point arithmetic that IEEE 754 defines."""
 
+import functools
+import operator
+
+from ptx2llvm import formats, rounding
 from ptx2llvm.builder import Builder
 from ptx2llvm.patterns import Form
-from ptx2llvm.registry import NOT_YET, instruction, unsupported
+from ptx2llvm.registry import instruction
 from ptx2llvm.types import F32, PRED, U32
 from ptx2llvm.values import Value
 
@@ -16,7 +20,6 @@ _CLASSES = {
     "normal": _NORMAL | _ZERO,
     "subnormal": _SUBNORMAL,
 }
-_CANONICAL_NAN = 0x7FFFFFFF
 
 
 def _is(a: Value, classes: int) -> Value:
@@ -50,42 +53,42 @@ def _both_sizes(opcode: str, single: str, operands: str) -> tuple[str, str]:
 
 
 @instruction(
-    *_both_sizes("add.rn?", "ftz?.sat?", "d, a, b"),
-    *_both_sizes("sub.rn?", "ftz?.sat?", "d, a, b"),
-    *_both_sizes("mul.rn?", "ftz?.sat?", "d, a, b"),
+    *_both_sizes(f"add.{rounding.ANY}?", "ftz?.sat?", "d, a, b"),
+    *_both_sizes(f"sub.{rounding.ANY}?", "ftz?.sat?", "d, a, b"),
+    *_both_sizes(f"mul.{rounding.ANY}?", "ftz?.sat?", "d, a, b"),
 )
 def arithmetic(ir: Builder, form: Form, a: Value, b: Value) -> Value:
-    """Add, subtract or multiply. Without `.rn`, a product and a sum may fuse."""
-    flags = ["contract"] if ir.options.fuse and not form.rn else []
-    result = flushed(form, a).binary(f"f{form.mnemonic}", flushed(form, b), flags=flags)
-    return finished(form, result)
+    """Add, subtract or multiply. Without a rounding, a product and a sum may fuse."""
+    a, b = flushed(form, a), flushed(form, b)
+    return finished(form, rounding.combine(form.mnemonic, a, b, form.round))
 
 
 @instruction(
-    *_both_sizes("fma.rn", "ftz?.sat?", "d, a, b, c"),
-    *_both_sizes("mad.rn", "ftz?.sat?", "d, a, b, c"),
+    *_both_sizes(f"fma.{rounding.ANY}", "ftz?.sat?", "d, a, b, c"),
+    *_both_sizes(f"mad.{rounding.ANY}", "ftz?.sat?", "d, a, b, c"),
 )
 def fma(ir: Builder, form: Form, a: Value, b: Value, c: Value) -> Value:
     """Multiply and add, with one rounding."""
-    return finished(form, ir.intrinsic("fma", *(flushed(form, x) for x in (a, b, c))))
+    a, b, c = (flushed(form, x) for x in (a, b, c))
+    return finished(form, rounding.fma(a, b, c, form.round))
 
 
-@instruction(*_both_sizes("div.rn", "ftz?", "d, a, b"), "div.full.ftz?.f32 d, a, b")
+@instruction(*_both_sizes(f"div.{rounding.ANY}", "ftz?", "d, a, b"), "div.full.ftz?.f32 d, a, b")
 def divide(ir: Builder, form: Form, a: Value, b: Value) -> Value:
     """Divide."""
-    return finished(form, flushed(form, a) / flushed(form, b))
+    return finished(form, rounding.divide(flushed(form, a), flushed(form, b), form.round))
 
 
-@instruction(*_both_sizes("rcp.rn", "ftz?", "d, a"))
+@instruction(f"rcp.{rounding.ANY}.ftz?.{{type:f32|f64}} d, a")
 def reciprocal(ir: Builder, form: Form, a: Value) -> Value:
-    """The reciprocal."""
-    return finished(form, 1 / flushed(form, a))
+    """The reciprocal. As in ptxas, `.ftz` has no effect on f64."""
+    return divide(ir, form, a.like(1), a)
 
 
-@instruction(*_both_sizes("sqrt.rn", "ftz?", "d, a"))
+@instruction(*_both_sizes(f"sqrt.{rounding.ANY}", "ftz?", "d, a"))
 def square_root(ir: Builder, form: Form, a: Value) -> Value:
     """The square root."""
-    return ir.intrinsic("sqrt", flushed(form, a))
+    return rounding.square_root(flushed(form, a), form.round)
 
 
 @instruction(*_both_sizes("abs", "ftz?", "d, a"))
@@ -100,22 +103,41 @@ def negate(ir: Builder, form: Form, a: Value) -> Value:
     return -flushed(form, a)
 
 
+def extreme_lanes(form: Form, name: str, *operands: formats.Lanes) -> Value:
+    """The result of `min` or `max` in any format."""
+    choose = functools.partial(formats.together, f"llvm.{form.mnemonic}imumnum")
+    compared = [formats.together("llvm.fabs", x) if form.abs else x for x in operands]
+    # LLVM merges two of these into v_min3 or v_max3, and then forgets to quieten signalling NaNs.
+    compared = [formats.together("llvm.canonicalize", x) for x in compared]
+    parts = []
+    for result, *sources in zip(functools.reduce(choose, compared), *operands, strict=True):
+        if form.xorsign:
+            sign = (sources[0].bits ^ sources[1].bits).bitcast(result.type)
+            result = result.ir.intrinsic("copysign", result, sign)
+        part = formats.encode(name, result)
+        if form.NaN:
+            any_nan = functools.reduce(operator.or_, map(Value.is_nan, sources))
+            part = formats.canonical_where(any_nan, part)
+        parts.append(part)
+    return formats.join(parts)
+
+
 @instruction(
-    *_both_sizes("min", "ftz?.NaN?.xorsign?.abs?", "d, a, b"),
-    *_both_sizes("max", "ftz?.NaN?.xorsign?.abs?", "d, a, b"),
-    where=lambda form: bool(form.xorsign) == bool(form.abs),
+    *(
+        f"{mnemonic}.{rest}"
+        for mnemonic in ("min", "max")
+        for rest in (
+            "ftz?.NaN?.f32 d, a, b, c?",
+            "ftz?.NaN?.abs.f32 d, a, b, c",
+            "ftz?.NaN?.xorsign.abs.f32 d, a, b",
+            "f64 d, a, b",
+        )
+    )
 )
-def extreme(ir: Builder, form: Form, a: Value, b: Value) -> Value:
-    """The lesser or the greater. A NaN loses, unless `.NaN` is given."""
-    a, b = flushed(form, a), flushed(form, b)
-    choose = Value.min if form.mnemonic == "min" else Value.max
-    if form.xorsign:
-        result = ir.intrinsic("copysign", choose(abs(a), abs(b)), (a.bits ^ b.bits).bitcast(F32))
-    else:
-        result = choose(a, b)
-    if form.NaN:
-        return result.bits.unless(a.compare("uno", b), _CANONICAL_NAN)
-    return result
+def extreme(ir: Builder, form: Form, *operands: Value | None) -> Value:
+    """The least or the greatest. A NaN loses, unless `.NaN` is given."""
+    given = ([flushed(form, x)] for x in operands if x is not None)
+    return extreme_lanes(form, str(form.type), *given)
 
 
 @instruction("copysign.{type:f32|f64} d, sign, magnitude")
@@ -128,12 +150,3 @@ def copysign(ir: Builder, form: Form, sign: Value, magnitude: Value) -> Value:
 def classify(ir: Builder, form: Form, a: Value) -> Value:
     """Test what kind of value this is. Zero counts as normal."""
     return _is(a, _CLASSES[form.test])
-
-
-unsupported(
-    *(
-        f"{mnemonic}.{{round:rz|rm|rp}}.ftz?.sat?.{{type:f32|f64}}"
-        for mnemonic in ("add", "sub", "mul", "fma", "mad", "div", "rcp", "sqrt")
-    ),
-    why=f"directed rounding of arithmetic is {NOT_YET}",
-)

@@ -7,26 +7,7 @@ def _whole(mnemonics: str, why: str) -> None:
     unsupported(*(f"{mnemonic}.*" for mnemonic in mnemonics.split()), why=why)
 
 
-unsupported(
-    *(
-        f"{mnemonic}.{{format:f16|f16x2|bf16|bf16x2|f32x2|u16x2|s16x2}}.*"
-        for mnemonic in (
-            "add",
-            "sub",
-            "mul",
-            "fma",
-            "neg",
-            "abs",
-            "min",
-            "max",
-            "tanh",
-            "ex2",
-            "set",
-            "setp",
-        )
-    ),
-    why=f"half-precision and packed arithmetic is {NOT_YET}",
-)
+unsupported(*(f"{name}.{{type:u16x2|s16x2}}.*" for name in ("add", "min", "max")), why=NOT_YET)
 unsupported("redux.f32.*", why=NOT_YET)
 _whole("alloca stacksave stackrestore elect griddepcontrol mbarrier", NOT_YET)
 _whole("applypriority createpolicy discard", f"cache control is {NOT_YET}")

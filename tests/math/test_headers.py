@@ -38,7 +38,6 @@ def test_the_headers_get_on_with_the_cxx_library(build, standard):
     assert printed.split() == ["0.9093", "-0.4161", "-0.8323", "2.0000"]
 
 
-@pytest.mark.xfail(reason="ptx2llvm lacks arithmetic with directed rounding")
 def test_directed_roundings_match_the_hosts(tmp_path):
     flags = ["--extended-lambda", "-Xcompiler", "-frounding-math", "-DDIRECTED_ROUNDINGS"]
     source = harness.CONFORMANCE / "math" / "intrinsics.cu"

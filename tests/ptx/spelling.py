@@ -8,7 +8,7 @@ from ptx2llvm.inline_asm.statement import Statement
 from ptx2llvm.syntax.scopes import Outer
 from ptx2llvm.types import PRED
 
-REGISTERS = "".join(f".reg .b{bits} b{bits}_<4>; " for bits in (8, 16, 32, 64, 128))
+REGISTERS = "".join(f".reg .b{bits} b{bits}_<8>; " for bits in (8, 16, 32, 64, 128))
 REGISTERS += ".reg .pred p<4>; target: "
 
 

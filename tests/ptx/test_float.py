@@ -8,10 +8,11 @@ import gmpy2
 import pytest
 
 from ptx2llvm.instructions import approximate, comparison, conversion, floating_point
-from ptx2llvm.types import B64, F32, F64
+from ptx2llvm.types import B64, F32, F64, TYPES
 from tests.ptx import batch, samples, scalar
 
 ROUNDINGS = {"rz": gmpy2.RoundToZero, "rm": gmpy2.RoundDown, "rp": gmpy2.RoundUp}
+WHOLE = {"rni": round, "rzi": math.trunc, "rmi": math.floor, "rpi": math.ceil}
 LEAST_NORMAL = {32: 2.0**-126, 64: 2.0**-1022}
 sampled = pytest.mark.parametrize("limit", [32, pytest.param(None, marks=pytest.mark.slow)])
 
@@ -21,6 +22,19 @@ def context(bits, rounding=""):
     ieee = gmpy2.ieee(bits)
     ieee.round = ROUNDINGS.get(rounding, gmpy2.RoundToNearest)
     return ieee
+
+
+def type_names(form):
+    return [modifier for modifier in str(form).split(".") if modifier in TYPES]
+
+
+def has_halves(form):
+    """Whether the form is one for test_formats.py."""
+    return ("bf16" if form.mnemonic == "cvt" else "f16") in str(form)
+
+
+def forms_of(family, limit):
+    return [pair for pair in batch.forms_of(family, limit) if not has_halves(pair[1])]
 
 
 def exactly(number):
@@ -37,10 +51,10 @@ def finished(form, kind, x):
     return (min(x, 1.0) if x > 0 else 0.0) if form.sat else x
 
 
-def extreme(form, a, b):
-    sign = math.copysign(1, a) * math.copysign(1, b)
-    numbers = [abs(x) if form.abs else x for x in (a, b) if not math.isnan(x)]
-    if len(numbers) < (2 if form.NaN else 1):
+def extreme(form, *operands):
+    sign = math.prod(math.copysign(1, x) for x in operands)
+    numbers = [abs(x) if form.abs else x for x in operands if not math.isnan(x)]
+    if len(numbers) < (len(operands) if form.NaN else 1):
         return math.nan
     choose = min if form.mnemonic == "min" else max
     result = choose(numbers, key=lambda x: (x, math.copysign(1, x)))
@@ -70,12 +84,20 @@ def arithmetic(form, *operands):
     if form.mnemonic == "rcp":
         operands.insert(0, 1)
     name = {"mad": "fma", "rcp": "div", "neg": "minus"}.get(form.mnemonic, form.mnemonic)
-    result = getattr(context(form.type.bits), name)(*map(exactly, operands))
+    result = getattr(context(form.type.bits, form.round), name)(*map(exactly, operands))
     return finished(form, form.type, result)
 
 
-def test_ieee_arithmetic(tmp_path):
-    cases = [scalar.form_case(*pair, arithmetic) for pair in batch.forms_of(floating_point)]
+def with_two_operands(form):
+    reference = functools.partial(arithmetic, form)
+    return scalar.case(f"two {form}", f"{form} {{0}}, {{1}}, {{2}}", [F32], [F32] * 2, reference)
+
+
+@pytest.mark.parametrize("limit", [8, pytest.param(None, marks=pytest.mark.slow)])
+def test_ieee_arithmetic(limit, tmp_path):
+    pairs = forms_of(floating_point, limit)
+    cases = [scalar.form_case(*pair, arithmetic) for pair in pairs]
+    cases += [with_two_operands(form) for pattern, form in pairs if pattern.sources[-1].optional]
     batch.assert_all_pass(cases, tmp_path)
 
 
@@ -147,14 +169,13 @@ def convert(form, a):
     to, source = form.dtype, form.atype
     a = flushed(form, source, a)
     if form.round.endswith("i") and math.isfinite(a):
-        whole = {"rni": round, "rzi": math.trunc, "rmi": math.floor, "rpi": math.ceil}[form.round]
-        a = math.copysign(whole(a), a)
+        a = math.copysign(WHOLE[form.round](a), a)
     if to.is_float:
         return finished(form, to, context(to.bits, form.round).plus(exactly(a)))
     if math.isnan(a):
         return 1 << to.bits - 1 if source == F64 or to.bits == 64 else 0
     lowest = -(2 ** (to.bits - 1)) if to.is_signed else 0
-    return max(lowest, min(a, lowest + 2**to.bits - 1)) if form.sat or source.is_float else a
+    return max(lowest, min(a, lowest + 2**to.bits - 1)) if form.sat or form.round else a
 
 
 def into_wide_register(form):
@@ -167,7 +188,7 @@ def into_wide_register(form):
 
 @sampled
 def test_conversions(limit, tmp_path):
-    forms = list(batch.forms_of(conversion, limit))
+    forms = forms_of(conversion, limit)
     cases = [scalar.form_case(*pair, convert) for pair in forms]
     cases += [into_wide_register(form) for _, form in forms[::4] if not form.dtype.is_float]
     batch.assert_all_pass(cases, tmp_path)
@@ -196,5 +217,5 @@ def compare(form, a, b, c=None):
 
 @sampled
 def test_comparisons_and_selections(limit, tmp_path):
-    cases = [scalar.form_case(*pair, compare) for pair in batch.forms_of(comparison, limit)]
+    cases = [scalar.form_case(*pair, compare) for pair in forms_of(comparison, limit)]
     batch.assert_all_pass(cases, tmp_path)

@@ -61,7 +61,7 @@ def test_ptxas_accepts_every_form(tmp_path):
     # The forms without .sync ended with sm_60, which today's ptxas cannot target.
     pairs = [(p, f) for p, f in every_form(2000) if f.sync or f.mnemonic not in ("shfl", "vote")]
     lines = list(itertools.starmap(spelling.instruction, pairs))
-    assert sorted(refused_by_ptxas(lines, "sm_90", tmp_path))[:40] == []
+    assert sorted(refused_by_ptxas(lines, "sm_100a", tmp_path))[:40] == []
 
 
 @pytest.mark.nvidia

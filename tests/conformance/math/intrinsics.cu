@@ -16,7 +16,7 @@ T rounded(int mode, Operation operation) {
 #define ROUNDED(call, mode, expression) \
   SWEEP_AS(volatile T, call, rounded<T>(mode, [&] { return expression; }), ULPS(0, 0), -9, 9)
 
-// kermes refuses the directed roundings; tests/math/ defines this to notice when that changes.
+// The host computes these right only under -frounding-math, with which tests/math/ defines this.
 #ifdef DIRECTED_ROUNDINGS
 #define EVERY_ROUNDING(name, arguments, expression)        \
   ROUNDED(name##_rn arguments, FE_TONEAREST, expression);  \
