@@ -74,6 +74,12 @@ class Flow:
             )
         return spans
 
+    def is_reducible(self) -> bool:
+        """Whether every cycle has one way in."""
+        number = {block: n for n, block in enumerate(_postorder(self.entry, self.successors))}
+        edges = ((block, to) for block in number for to in self.successors[block])
+        return all(self.dominates(to, block) for block, to in edges if number[to] >= number[block])
+
     @functools.cached_property
     def loops(self) -> list[Loop]:
         """Every loop. The function must be reducible."""

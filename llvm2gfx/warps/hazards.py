@@ -19,7 +19,7 @@ from llvm2gfx import diagnostics
 from llvm2gfx.calls import is_kernel
 from llvm2gfx.warps import collectives, waiting
 from llvm2gfx.warps.flow import END, Flow, Loop, ancestors, reachable
-from llvm2gfx.warps.uniformity import Split, Uniformity, Varies
+from llvm2gfx.warps.uniformity import Split, Uniformity, Varies, tests_lane_number
 
 _TRIES = 6
 """How many entries and exits are tried for a small region, before the whole function is taken."""
@@ -43,9 +43,8 @@ class Hazards:
         self._function, self._hidden = function, hidden
         self.flow = flow = Flow(function)
         self._uniformity = Uniformity(function, flow)
-        whole_wave = Varies.BY_WARP if wave_size == 32 else Varies.NEVER
-        self._splits = [s for s in self._uniformity.splits.values() if s.varies > whole_wave]
-        self._whole_wave = whole_wave
+        self._whole_wave = Varies.BY_WARP if wave_size == 32 else Varies.NEVER
+        self._polls = [(loop, reads) for loop in flow.loops if (reads := waiting.polls(flow, loop))]
 
         self._barriers: dict[Ref, Ref] = {}
         self._warp_operations: dict[Ref, Ref] = {}
@@ -56,7 +55,12 @@ class Hazards:
                 self._classify(block, instruction)
         # A thread that can only exit, with nothing to show for it, holds nobody up.
         busy = self._writers | self._barriers.keys() | self._warp_operations.keys()
+        busy |= {loop.header for loop, _ in self._polls}
         self._matters = reachable(busy if is_kernel(function) else [END], flow.predecessors)
+        self._find_splits()
+
+    def _find_splits(self) -> None:
+        self._splits = [s for s in self._uniformity.splits.values() if s.varies > self._whole_wave]
         self._divided = {
             b for s in self._splits if not self._is_early_exit(s) for a in s.arms for b in a
         }
@@ -95,40 +99,48 @@ class Hazards:
         counted = [call for call in self._barriers.values() if collectives.is_counted(call)]
         if counted and not is_kernel(self._function):
             raise _cannot_inline(counted[0], "a barrier has a thread count")
-        loops = [loop for loop in self.flow.loops if self._waits_for_own_wave(loop)]
+        for loop, reads in self._polls:
+            self._require_release(loop, reads)
+        while region := self._smallest_region(counted=bool(counted)):
+            # Lanes that take turns read memory at different times, so they may part again.
+            if not self._uniformity.vary_loads(self._out_of_step(region)):
+                for block in region.blocks & self._opaque.keys():
+                    raise _cannot_inline(self._opaque[block], "threads that have parted must meet")
+                break
+            self._find_splits()
+        return region
+
+    def _smallest_region(self, *, counted: bool) -> Region | None:
+        headers = {loop.header for loop, _ in self._polls}
         at_barriers = [split.block for split in self._splits if self._parts_barriers(split)]
-        seeds = {*at_barriers, *self._parting_warps(), *(loop.header for loop in loops)}
+        seeds = {*at_barriers, *self._parting_warps(), *self._lagging_lanes()}
+        seeds |= headers & self._divided if is_kernel(self._function) else headers
         if not seeds and not counted:
             return None
 
-        last = self.flow.predecessors[END]
-        exits = last or [END]
+        exits = self.flow.predecessors[END] or [END]
         if not at_barriers and not counted:
-            exits = [*self._exits(seeds, at_barrier=bool(loops)), *exits]
+            exits = [*self._exits(seeds), *exits]
         entries = [] if counted else self._entries(seeds)
         start = self.flow.successors[self.flow.entry][0]
         for exit, entry in itertools.product(exits, [*entries, start]):
             blocks = self.flow.after([entry], stop={exit})
             if seeds <= blocks and self._is_sealed(entry, blocks):
                 break
-        for block in blocks & self._opaque.keys():
-            raise _cannot_inline(self._opaque[block], "threads that have parted must meet")
-        return Region(entry, exit, blocks, loops, bool(counted))
+        # In a region, even a loop that no branch divides may be reached by part of the wave.
+        loops = [loop for loop, _ in self._polls if loop.header in blocks]
+        return Region(entry, exit, blocks, loops, counted)
 
-    def _waits_for_own_wave(self, loop: Loop) -> bool:
-        if is_kernel(self._function) and loop.header not in self._divided:
-            return False
-        reads = waiting.polls(self.flow, loop)
-        if (
-            reads
-            and not is_kernel(self._function)
-            and all(waiting.is_fixed(r, loop) for r in reads)
-        ):
-            # A lane that gets a lock could release it only after its wave has left the function.
+    def _out_of_step(self, region: Region) -> set[Ref]:
+        """The blocks that some lanes may run while others still poll."""
+        return self.flow.after((loop.header for loop in region.waiting_loops), stop=self._barriers)
+
+    def _require_release(self, loop: Loop, reads: list[Ref]) -> None:
+        """A lane that gets a lock cannot release it after its wave has left the function."""
+        if not is_kernel(self._function) and all(waiting.is_fixed(r, loop) for r in reads):
             afterwards = self.flow.after(to for _, to in self.flow.exits(loop))
             if not afterwards & self._writers:
                 raise _cannot_inline(reads[0], "a loop waits for another thread")
-        return bool(reads)
 
     def _parts_barriers(self, split: Split) -> bool:
         if self._is_early_exit(split):
@@ -159,6 +171,20 @@ class Hazards:
             if any(_may_meet(*pair) for pair in itertools.product(one, other)):
                 yield from blocks
 
+    def _lagging_lanes(self) -> Iterable[Ref]:
+        """Tests of the lane number, where one side's operation meets a later one of the other's."""
+        for split in self._splits:
+            if split.varies != Varies.BY_LANE or not any(map(self._meetings, split.arms)):
+                continue
+            if not tests_lane_number(self.flow.condition(split.block) or 0):
+                continue
+            sides = self.flow.successors[split.block]
+            for own, other, start in zip(split.arms, split.arms[::-1], sides[::-1], strict=True):
+                waits = [each for each in self._meetings(own - other) if each[1] is not None]
+                later = self._meetings(self.flow.after([start], stop=self._barriers))
+                if any(_may_meet(*pair) for pair in itertools.product(waits, later)):
+                    yield split.block
+
     def _meetings(self, blocks: set[Ref]) -> set[tuple[str | None, int | None]]:
         """The kind and the mask, if constant, of each warp operation that may wait."""
         found = set()
@@ -177,12 +203,11 @@ class Hazards:
         common = (b for b in above if all(self.flow.dominates(b, seed) for seed in seeds))
         return list(itertools.islice(common, _TRIES))
 
-    def _exits(self, seeds: set[Ref], *, at_barrier: bool) -> list[Ref]:
+    def _exits(self, seeds: set[Ref]) -> list[Ref]:
         """A waiting lane may need anything that others do before their next barrier."""
         chains = [list(ancestors(self.flow.join[seed], self.flow.join)) for seed in seeds]
         common = set(chains[0]).intersection(*chains) - self._divided - {END}
-        if at_barrier:
-            common &= self._barriers.keys() - self._opaque.keys()
+        common &= self._barriers.keys() - self._opaque.keys()
         return [block for block in chains[0] if block in common][:_TRIES]
 
     def _is_sealed(self, entry: Ref, blocks: set[Ref]) -> bool:

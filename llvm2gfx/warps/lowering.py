@@ -13,7 +13,6 @@ from llvm2gfx.warps.flow import Flow
 from llvm2gfx.warps.hazards import Hazards
 
 _SYNCHRONISING = (*collectives.BARRIERS, *collectives.WARP_OPERATIONS)
-_NORMAL_FORM = "unreachableblockelim,lower-switch,fix-irreducible,mergereturn,lcssa"
 _CLEAN_UP = (
     "always-inline,function(sroa,infer-address-spaces,early-cse<memssa>,"
     "instcombine<no-verify-fixpoint>,simplifycfg,loop-mssa(licm)),globaldce"
@@ -24,8 +23,30 @@ def lower(ir: Builder, target: Target, machine: Ref) -> None:
     """Schedule lanes where they may wait for each other, and define the collectives."""
     module = ir.module
     pollers = _inline_waiting_loops(ir)
-    if not pollers and not collectives.calls(module, *collectives.OPAQUE):
-        return
+    if pollers or collectives.calls(module, *collectives.OPAQUE):
+        _lower_collectives(ir, target, machine, pollers)
+    for function in module.definitions():
+        _make_reducible(ir, function)
+
+
+def _make_reducible(ir: Builder, function: Ref) -> None:
+    """Give each cycle one way in, before the back end does.
+
+    LLVM 22's `fix-irreducible` loses the phi values of a branch whose two targets are both ways
+    into a cycle. No branch is like that once critical edges are split.
+    """
+    if c.CountBasicBlocks(function) > 2 and not Flow(function).is_reducible():
+        ir.module.run_passes("lower-switch,break-crit-edges,fix-irreducible", on=function)
+
+
+def _normalise(ir: Builder, function: Ref) -> None:
+    """Put a function in the form that the analyses need."""
+    _make_reducible(ir, function)
+    ir.module.run_passes("unreachableblockelim,lower-switch,mergereturn,lcssa", on=function)
+
+
+def _lower_collectives(ir: Builder, target: Target, machine: Ref, pollers: set[Ref]) -> None:
+    module = ir.module
     _lower_exits(ir)
     hidden = collectives.Hidden(module)
     involved = pollers | {*map(values.function_of, collectives.calls(module, *_SYNCHRONISING))}
@@ -52,7 +73,7 @@ def _inline_waiting_loops(ir: Builder) -> set[Ref]:
     def waits(function: Ref) -> bool:
         if c.CountBasicBlocks(function) == 1 or not waiting.may_poll(function):
             return False
-        ir.module.run_passes(_NORMAL_FORM, on=function)
+        _normalise(ir, function)
         flow = Flow(function)
         return any(waiting.polls(flow, loop) for loop in flow.loops)
 
@@ -76,7 +97,7 @@ def _lower_exits(ir: Builder) -> None:
 def _schedule_if_needed(
     ir: Builder, function: Ref, target: Target, hidden: collectives.Hidden
 ) -> bool:
-    ir.module.run_passes(_NORMAL_FORM, on=function)
+    _normalise(ir, function)
     _give_collectives_own_blocks(ir, function)
     region = Hazards(function, target.wave_size, hidden).region()
     if region:

@@ -24,6 +24,11 @@ _THREAD_BYTES = 48  # room for scheduler.cpp's Thread
 
 def schedule(ir: Builder, function: Ref, region: Region) -> None:
     """Rewrite a region. Its values are left in allocas, for SROA."""
+    # Only the entry's branch belongs in the region. What comes before it is then computed once,
+    # by the whole wave, and need not be carried from turn to turn.
+    branch = c.GetBasicBlockTerminator(region.entry)
+    c.BuildBr(ir.at_end(rewriting.split_before(ir, branch)).ref, region.entry)
+    ir.module.run_passes("early-cse", on=function)
     own_allocas = set(filter(c.IsAAllocaInst, values.instructions(function)))
     ir.module.run_passes("reg2mem", on=function)
     registers = [
@@ -70,7 +75,8 @@ class _Rewriter:
         self._call("start", ir.void, ir.constant(ir.i1, region.counted_barriers))
         c.BuildBr(ir.ref, self._turn)
 
-        for header in {loop.header for loop in region.waiting_loops}:
+        headers = {loop.header for loop in region.waiting_loops}
+        for header in filter(headers.__contains__, ordered):
             latches = [b for b in flow.predecessors[header] if flow.dominates(header, b)]
             pause = self._pause(header, self._live[header])
             for latch in latches:
@@ -108,7 +114,7 @@ class _Rewriter:
             c.DeleteBasicBlock(finish)
             c.BuildUnreachable(ir.at_end(leave).ref)
             return leave
-        for block in self._blocks.intersection(self._flow.predecessors[exit]):
+        for block in filter(self._blocks.__contains__, self._flow.predecessors[exit]):
             rewriting.redirect(block, exit, finish)
         ir.at_end(finish)
         self._call("finish", ir.void)

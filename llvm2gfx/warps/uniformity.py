@@ -3,7 +3,8 @@
 from enum import IntEnum
 from typing import NamedTuple
 
-from kermes.llvm import values
+from kermes import primitives
+from kermes.llvm import rewriting, values
 from kermes.llvm.api import c
 from kermes.llvm.enums import Compare, Op
 from kermes.llvm.values import Ref
@@ -57,6 +58,19 @@ class Uniformity:
                 Op.CMPXCHG,
             ):
                 self._visit(instruction)
+        self._propagate()
+
+    def vary_loads(self, blocks: set[Ref]) -> bool:
+        """Let the loads in some blocks differ by lane. Returns whether that is news."""
+        for block in blocks:
+            for load in filter(c.IsALoadInst, values.block_instructions(block)):
+                if rewriting.address_space(c.GetOperand(load, 0)) != primitives.CONSTANT:
+                    self._raise(load, Varies.BY_LANE)
+        is_news = bool(self._pending)
+        self._propagate()
+        return is_news
+
+    def _propagate(self) -> None:
         while self._pending:
             for user in values.users(self._pending.pop()):
                 self._visit(user)
@@ -123,10 +137,8 @@ def _picks_warp(instruction: Ref) -> bool:
     if operation not in (Op.LSHR, Op.AND, Op.ICMP):
         return False
     source, other = values.operands(instruction)
-    if not c.IsACallInst(source) or values.name(values.callee(source)) != _THREAD_X:
-        return False
     number = values.integer(other)
-    if number is None:
+    if number is None or not _is_thread_x(source):
         return False
     if operation != Op.ICMP:
         return number >= 5 if operation == Op.LSHR else number % 32 == 0
@@ -137,3 +149,50 @@ def _picks_warp(instruction: Ref) -> bool:
         Compare.SGT: number + 1,
     }
     return below.get(c.GetICmpPredicate(instruction), 1) % 32 == 0
+
+
+def _is_thread_x(value: Ref) -> bool:
+    return bool(c.IsACallInst(value)) and values.name(values.callee(value)) == _THREAD_X
+
+
+def tests_lane_number(condition: Ref) -> bool:
+    """Whether a condition is computed from the lane number, and so is meant to split a warp.
+
+    One that comes from memory or a bounds check may split it too, but hardly ever does so around
+    an operation of the whole warp.
+    """
+    pending, seen = [condition], set()
+    while pending:
+        value = pending.pop()
+        if value in seen or not c.IsAInstruction(value) or c.IsALoadInst(value):
+            continue
+        seen.add(value)
+        if collectives.kind(value) == "laneid" or _takes_low_bits(value):
+            return True
+        if not c.IsACallInst(value) or c.IsAIntrinsicInst(value):
+            pending += values.operands(value)
+    return False
+
+
+def _takes_low_bits(instruction: Ref) -> bool:
+    """Whether this is like `threadIdx.x < 16`, or like `i % 32` for an index of the thread."""
+    operation = c.GetInstructionOpcode(instruction)
+    if operation not in (Op.ICMP, Op.AND, Op.UREM, Op.SREM, Op.TRUNC) or _picks_warp(instruction):
+        return False
+    source, *others = values.operands(instruction)
+    if operation == Op.TRUNC:
+        return c.GetIntTypeWidth(c.TypeOf(instruction)) < 32 and _is_thread_index(source)
+    number = values.integer(others[0])
+    if number is None:
+        return False
+    if operation == Op.ICMP:
+        return _is_thread_x(source)
+    return (operation != Op.AND or number % 32 != 0) and _is_thread_index(source)
+
+
+def _is_thread_index(value: Ref, depth: int = 4) -> bool:
+    """Whether a value is `threadIdx.x` plus something."""
+    sums = (Op.ADD, Op.OR, Op.TRUNC, Op.ZEXT, Op.SEXT, Op.FREEZE)
+    if depth and c.GetInstructionOpcode(value) in sums:
+        return any(_is_thread_index(each, depth - 1) for each in values.operands(value))
+    return _is_thread_x(value)

@@ -88,10 +88,18 @@ def _decisive_values(flow: Flow, loop: Loop) -> list[Ref]:
             continue
         found[value] = None
         pending += values.operands(value)
+        if c.IsALoadInst(value) and _is_private(c.GetOperand(value, 0)):
+            # What was polled may get here through a local array.
+            stores = filter(c.IsAStoreInst, _body(loop.blocks))
+            pending += (store for store in stores if _is_private(c.GetOperand(store, 1)))
         if c.IsAPHINode(value) and not all_counted and _merges_paths(value, loop):
             pending += conditions
             all_counted = True
     return list(found)
+
+
+def _is_private(address: Ref) -> bool:
+    return rewriting.address_space(address) == primitives.LOCAL
 
 
 def _merges_paths(phi: Ref, loop: Loop) -> bool:

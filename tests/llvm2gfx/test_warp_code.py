@@ -37,6 +37,12 @@ SCHEDULED = {
     "lock_bit": ("for (int old = 0, seen = 1; old != seen;) seen = old & ~1, old = atomicCAS(p, seen, seen | 1);", ALWAYS),
     "barrier_in_both_arms": (f"if (v) {{ {TURN} }} else {{ __syncthreads(); v = s[3]; __syncthreads(); }}", ALWAYS),
     "counted_barrier": ('asm volatile("bar.sync 1, 64;");', ALWAYS),
+    "bounded_rows_then_sum": (f"if (p[t + 1] < n) {{ {SUM} }} {SUM}", NEVER),
+    "half_warp_reduces": (f"if (t < 16) {{ {SUM} }} {TURN} {SUM}", NEVER),
+    "lane_zero_stores": (f"for (int i = 0; i < n; i++) {{ {SUM} if (t % 32 == 0) p[i] = v; }}", NEVER),
+    "lagging_half": ("if (t % 32 < 16) v = __shfl_sync(~0u, v, 20); v += __shfl_sync(~0u, v, 3);", ALWAYS),
+    "waits_and_exits": ("if (t == 0) { while (*(volatile int*)p == 0) continue; return; }", ALWAYS),
+    "polls_into_array": ("int seen[40] = {}; do seen[n] = ((volatile int*)p)[t]; while (!seen[v]);", ALWAYS),
     "shuffle_in_both_arms": ("if (v) v = __shfl_sync(~0u, v, 3); else v = __shfl_sync(~0u, n, t);", ALWAYS),
 }  # fmt: skip
 CHEAP = {
