@@ -8,9 +8,13 @@ import pytest
 from tests import harness
 
 PROGRAMS = sorted(harness.CONFORMANCE.glob("*/*.cu"))
-each_program = pytest.mark.parametrize(
-    "source", PROGRAMS, ids=lambda path: f"{path.parent.name}/{path.stem}"
-)
+
+
+def name_of(source):
+    return f"{source.parent.name}/{source.stem}"
+
+
+each_program = pytest.mark.parametrize("source", PROGRAMS, ids=name_of)
 
 
 def flags(source):
@@ -21,6 +25,14 @@ def flags(source):
 @each_program
 def test_passes_on_the_software_gpu(source, tmp_path):
     harness.assert_passes(harness.build(source, tmp_path / "program", *flags(source)))
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "source", [path for path in PROGRAMS if path.parent.name in ("ptx", "warp")], ids=name_of
+)
+def test_passes_with_device_debugging(source, tmp_path):
+    harness.assert_passes(harness.build(source, tmp_path / "program", "-G", *flags(source)))
 
 
 @pytest.mark.nvidia
