@@ -4,6 +4,7 @@ import ctypes
 import functools
 import json
 import os
+import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
@@ -33,8 +34,9 @@ class Overlay:
         self.arguments: list[str] = []
 
     def text(self, path: str) -> bytes:
-        """A file as clang now sees it."""
-        return self._copies.get(_absolute(path), Path(path)).read_bytes()
+        """A file as clang now sees it, to which a lone carriage return ends a line."""
+        written = self._copies.get(_absolute(path), Path(path)).read_bytes()
+        return re.sub(rb"\r(?!\n)", b"\n", written)
 
     def apply(self, edits: Iterable[Edit]) -> bool:
         """Make the edits, less any that overlaps an earlier one. Returns whether text changed."""

@@ -30,11 +30,13 @@ int main() { launch(&result); cudaDeviceSynchronize(); return result; }
 """
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "latin-1"])
-def test_a_header_with_crlf_and_accents_is_repaired(encoding, tmp_path):
+@pytest.mark.parametrize(
+    "encoding, newline", [("utf-8-sig", "\r\n"), ("latin-1", "\r\n"), ("mac-roman", "\r")]
+)
+def test_a_header_with_other_line_ends_and_accents_is_repaired(encoding, newline, tmp_path):
     folder = tmp_path / "café au lait"
     folder.mkdir()
-    header = HEADER.replace("\n", "\r\n").encode(encoding)
+    header = HEADER.replace("\n", newline).encode(encoding)
     (folder / "en tête.h").write_bytes(header)
     (folder / "k.cu").write_text(SOURCE, encoding="utf-8")
     harness.nvcc("café au lait/k.cu", "-o", "k", cwd=tmp_path, check=True)
