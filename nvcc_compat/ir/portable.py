@@ -15,6 +15,7 @@ def prune(module: Module, options: Options) -> None:
     """Drop what no kernel can reach, and shrink the rest before Python walks it."""
     managed.mark_device_variables(module)
     variables.join_renamed(module)
+    variables.join_extern_shared(module)
     for function in module.definitions():
         if c.GetFunctionCallConv(function) == CallingConvention.PTX_KERNEL:
             _pin(function)

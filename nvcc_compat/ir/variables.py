@@ -1,4 +1,4 @@
-"""File-local and `const` device variables that host code names too."""
+"""Device variables that go by several names, or that host code names too."""
 
 from kermes import names
 from kermes.llvm import rewriting, values
@@ -9,6 +9,8 @@ from kermes.llvm.values import Ref
 from nvcc_compat import diagnostics
 from nvcc_compat.ir.managed import holds_address
 
+EXTERN_SHARED = "kermes.extern"
+"""Starts the section that marks a sized `extern __shared__` variable. Its namespaces follow."""
 _UNIQUE = "__static__"
 """Under -rdc, clang appends this and a hash to the name of a static variable that the host uses."""
 
@@ -20,6 +22,22 @@ def join_renamed(device: Module) -> None:
         stale = device.variable(plain) if renamed else None
         if stale and c.IsDeclaration(stale):
             c.ReplaceAllUsesWith(stale, variable)
+
+
+def join_extern_shared(device: Module) -> None:
+    """Sized `extern __shared__` declarations of one name are one variable, in any function."""
+    marked = [v for v in device.variables() if EXTERN_SHARED.encode() in (c.GetSection(v) or b"")]
+    if not marked:
+        return
+    layout = c.GetModuleDataLayout(device.ref)
+    marked.sort(key=lambda each: -c.ABISizeOfType(layout, c.GlobalGetValueType(each)))
+    largest: dict[tuple[bytes, str], Ref] = {}
+    for variable, name in zip(marked, names.demangle(*map(values.name, marked)), strict=True):
+        kept = largest.setdefault((c.GetSection(variable), name.rpartition("::")[2]), variable)
+        c.SetSection(variable, b"")
+        if kept != variable:
+            c.SetAlignment(kept, max(c.GetAlignment(kept), c.GetAlignment(variable)))
+            c.ReplaceAllUsesWith(variable, kept)
 
 
 def share_constants(device: Module, host: Module) -> None:

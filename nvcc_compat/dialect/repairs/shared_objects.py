@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from clang.cindex import Diagnostic
+from clang.cindex import Cursor, CursorKind, Diagnostic
 
 from nvcc_compat.dialect import functions
 from nvcc_compat.dialect.registry import repair
@@ -13,10 +13,12 @@ from nvcc_compat.dialect.tokens import (
     body_start,
     erase,
     level,
+    partner,
     places,
     spell,
     text_at,
 )
+from nvcc_compat.ir.variables import EXTERN_SHARED
 
 _STORAGE = (b"__shared__", b"__device__", b"static", b"extern")
 _AFTER_A_NAME = (b"[", b",", b";", b"", b"__attribute__", b"__align__", b"alignas")
@@ -38,15 +40,28 @@ def constructed_shared(parse: Parse, error: Diagnostic) -> Iterator[Edit]:
         paste = b"##" if run[0].text == b"#" else b""
         members, storage = (b"__kermes_" + each + paste + names[0] for each in (b"type_", b"room_"))
         yield from erase([run[at] for at in declaration[1:] if run[at].text in _STORAGE])
+        mark = _extern_mark(run, declaration)
+        yield from erase(mark)
         first = run[declaration[0]]
         yield first.becomes(
             b"struct %s { %s" % (members, b"" if first.text in _STORAGE else first.text)
         )
         yield run[declaration[-1]].before(
-            b"; }; static __shared__ ::__kermes::Unconstructed<%s> %s" % (members, storage)
+            b"; }; static %s __shared__" % spell(mark)
+            + b" ::__kermes::Unconstructed<%s> %s" % (members, storage)
             + b"".join(_REFERENCE % (name, storage, name) for name in names)
         )
         yield from _keep_declared_types(run, declaration[-1], names, storage)
+
+
+def _extern_mark(run: Run, declaration: list[int]) -> Run:
+    """The attribute that `sized_extern` has given a declaration, if any."""
+    for index in declaration:
+        if run[index].text == b"__attribute__" and EXTERN_SHARED.encode() in text_at(
+            run, index + 5
+        ):
+            return run[index : partner(run, index + 1) + 1]
+    return []
 
 
 def _declaration(run: Run, inside: int) -> list[int]:
@@ -94,13 +109,26 @@ def _keep_declared_types(run: Run, end: int, names: list[bytes], storage: bytes)
 
 @repair(r"__shared__ variable '.*' cannot be 'extern'")
 def sized_extern(parse: Parse, error: Diagnostic) -> Iterator[Edit]:
-    """An `extern __shared__` variable that has a size is a definition."""
+    """An `extern __shared__` variable that has a size is a definition, one for each name."""
     for run, index in places(parse, error):
         declaration = _declaration(run, index)
         tokens = [run[at] for at in declaration]
         # Another variable of the declaration may be the dynamic array, which must stay extern.
         if not any(spell(run[at : at + 2]) == b"[ ]" for at in declaration):
-            yield from (each.becomes(b"static") for each in tokens if each.text == b"extern")
+            # A macro's one text serves every namespace.
+            scope = "" if run[0].text == b"#" else _namespaces(parse, error)
+            storage = f'static __attribute__((section("{EXTERN_SHARED}{scope}")))'.encode()
+            yield from (each.becomes(storage) for each in tokens if each.text == b"extern")
+
+
+def _namespaces(parse: Parse, error: Diagnostic) -> str:
+    cursor = functions.at(parse, error.location) or Cursor.from_location(parse.unit, error.location)
+    path = ""
+    while cursor is not None:
+        if cursor.kind == CursorKind.NAMESPACE:
+            path += f".{cursor.spelling}"
+        cursor = cursor.semantic_parent
+    return path
 
 
 @repair(r"__device__, and __managed__ are not allowed on non-static local")
