@@ -33,13 +33,28 @@ def parse(arguments: Sequence[str]) -> Options:
                 unknown.append(value)
                 name, value = "host_args", (value,)
             fields[name] = fields.get(name, ()) + value if isinstance(value, tuple) else value
-    options = Options(**fields)
+    options = _adopt_dependency_flags(Options(**fields))
     if not unknown or options.forward_to_compiler:
         return options
     if not options.forward_to_linker:
         raise diagnostics.UNKNOWN_OPTION(option=unknown[0], suggestion=_suggestion(unknown[0]))
     known = tuple(word for word in options.host_args if word not in unknown)
     return options._replace(host_args=known, link_args=(*options.link_args, *unknown))
+
+
+def _adopt_dependency_flags(options: Options) -> Options:
+    """Take -MD and its kin from behind -Xcompiler, where they would describe temporary files."""
+    if not {"-MD", "-MMD"} & {*options.host_args}:
+        return options
+    kept, words = [], iter(options.host_args)
+    for word in words:
+        spelling, text = (word[:3], word[3:]) if word[:3] in ("-MF", "-MT") else (word, "")
+        if spelling in ("-MD", "-MMD", "-MP", "-MF", "-MT"):
+            [effect] = _apply(FLAGS[spelling], spelling, text or None, words)
+            options = options._replace(**effect)
+        else:
+            kept.append(word)
+    return options._replace(host_args=tuple(kept))
 
 
 def _effects(arguments: Sequence[str], depth: int) -> Iterator[Effect]:

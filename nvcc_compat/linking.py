@@ -74,7 +74,8 @@ def link(job: Job, inputs: Sequence[Path], output: str) -> None:
     options, objects = job.options, list(inputs)
     linked = device_link(job, inputs, Path(output).stem + "_dlink") if options.device_link else None
     if isinstance(linked, Path):
-        objects.append(linked)
+        # First, so that it overrides any earlier device link of some of the same objects.
+        objects.insert(0, linked)
     libraries = [*(f"-l{name}" for name in options.libraries), *runtime_libraries(job)]
     ours = job.toolkit / "lib64"
     needs_path = any((ours / f"lib{flag[2:]}.so").exists() for flag in libraries)

@@ -29,8 +29,9 @@ switch("--run", "-run", doc="Compile, link and run.", phases=(Phase.RUN,))
 switch("--shared", "-shared", doc="Link a shared library.", link_args=("-shared",))
 switch(
     *("--relocatable-link", "-r"),
-    doc="Link objects into one object.",
+    doc="Link objects into one object, whose relocatable device code stays so.",
     link_args=("-r", "-nostdlib"),
+    device_link=False,
     cudart="none",
     cudadevrt="none",
 )

@@ -78,6 +78,8 @@ def project(tmp_path_factory):
         "nvcc main.o plain.o left/part.o right/part.o -o $OUT -cudart shared",
         "nvcc main.o plain.o -L. -lparts libparts.a -o $OUT",
         "nvcc -dlink main.o libparts.a -o $OUT.o && g++ *.o $OUT.o libparts.a -lcudart -o $OUT",
+        "nvcc -r main.o right/part.o -o $OUT.o && nvcc $OUT.o left/part.o plain.o -o $OUT",
+        "nvcc -dlink left/part.o -o $OUT.o && nvcc $OUT.o *.o */part.o -o $OUT",
         "nvcc -shared main.o libparts.a plain.o -o $OUT.so && g++ $OUT.so -o $OUT",
     ],
 )
@@ -154,6 +156,16 @@ def test_dependencies_cover_both_sides(nvcc, tmp_path):
     written = (tmp_path / "rule").read_text()
     assert written.startswith("goal : k.cu")
     assert "\ndevice.h:\n" in written
+
+
+@pytest.mark.parametrize("language", ["cu", "c++"])
+def test_dependency_flags_behind_xcompiler(language, nvcc, tmp_path):
+    (tmp_path / "plain.cu").write_text('#include "host.h"')
+    nvcc("-c", "-x", language, "plain.cu", "-Xcompiler", "-MMD,-MP", "-Xcompiler=-MTgoal")
+    assert [path.name for path in tmp_path.glob("*.d")] == ["plain.d"]
+    rule = (tmp_path / "plain.d").read_text()
+    assert rule.startswith("goal : plain.cu")
+    assert "\nhost.h:\n" in rule
 
 
 def test_device_files(nvcc, tmp_path):
