@@ -1,17 +1,18 @@
 """Lowers the statements of a function body."""
 
-from collections.abc import Hashable, Sequence
-from contextlib import nullcontext
+from collections.abc import Hashable, Iterator, Sequence
+from contextlib import contextmanager, nullcontext
 
 from ptx2llvm import (
     instructions,  # noqa: F401 (fills the registry)
     registry,
+    variables,
 )
 from ptx2llvm.builder import Builder, Register
 from ptx2llvm.diagnostics import OPERAND, Fault, excerpt
 from ptx2llvm.operands import BadOperand, Operands
 from ptx2llvm.patterns import Pattern
-from ptx2llvm.syntax.nodes import Instruction, Label, Operand, Pair, Statement
+from ptx2llvm.syntax.nodes import Allocation, Instruction, Label, Operand, Pair, Statement
 from ptx2llvm.types import PRED
 
 
@@ -20,26 +21,42 @@ def emit(
 ) -> None:
     """Emit resolved statements. `registers` holds, by binding, those declared outside them."""
     operands = Operands(ir, registers)
+    # These come first, because a branch may skip a declaration.
+    for allocation in (each for each in statements if isinstance(each, Allocation)):
+        [name] = allocation.names
+        with _blaming(name.text):
+            operands.place(name, variables.allocate(ir, allocation.storage))
     for statement in statements:
         if isinstance(statement, Label):
             ir.jump(operands.block(statement), then=operands.block(statement))
         elif isinstance(statement, Instruction):
-            try:
+            with _blaming(statement.text):
                 _emit_instruction(ir, operands, statement)
-            except BadOperand as problem:
-                raise Fault(OPERAND, instruction=excerpt(statement.text), problem=problem) from None
+
+
+@contextmanager
+def _blaming(text: str) -> Iterator[None]:
+    try:
+        yield
+    except BadOperand as problem:
+        raise Fault(OPERAND, instruction=excerpt(text), problem=problem) from None
 
 
 def _emit_instruction(ir: Builder, operands: Operands, instruction: Instruction) -> None:
     entry, form = registry.find(instruction.mnemonic, instruction.modifiers)
     assert entry.lower
     pattern, guard = entry.pattern, instruction.guard
-    destinations, sources = _arrange(pattern, instruction.operands)
     with ir.only_if(operands.value(guard, PRED)) if guard else nullcontext():
+        if pattern.is_variadic:
+            entry.lower(ir, form, operands, instruction.operands)
+            return
+        destinations, sources = _arrange(pattern, instruction.operands)
         arguments = [
             None if operand is None else operands.read(operand, parameter, form)
             for operand, parameter in zip(sources, pattern.sources, strict=True)
         ]
+        if pattern.results and pattern.results[0].shape == "selected":
+            arguments.insert(0, operands.split(destinations[0])[1])
         returned = entry.lower(ir, form, *arguments)
         results = returned if len(pattern.results) > 1 else [returned]
         for operand, parameter, result in zip(destinations, pattern.results, results, strict=False):

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from llvmlite import ir as llvm
 
 from kermes import primitives
+from ptx2llvm.syntax.nodes import Storage
 from ptx2llvm.types import B32, B64, F32, F64, PRED, U32, U64, Type
 from ptx2llvm.values import Value, llvm_type
 
@@ -40,6 +41,8 @@ class Register(NamedTuple):
     ir: "Builder"
     pointer: Any
     type: Type
+    storage: Storage | None = None
+    """Set where it holds the generic address of a variable or a function."""
 
     def read(self) -> Value:
         """The current value."""
@@ -177,10 +180,27 @@ class Builder:
             raw = self.llvm.addrspacecast(raw, target)
         else:
             raw = self.llvm.inttoptr(address.bits.to(kind).raw, target)
-        if offset:
-            distance = self.constant(kind, offset).raw
-            raw = self.spelled(raw.type, "getelementptr i8, {}, {}", raw, distance)
-        return Pointer(raw, space)
+        pointer = Pointer(raw, space)
+        return self.advance(pointer, self.constant(kind, offset)) if offset else pointer
+
+    def advance(self, pointer: Pointer, distance: Value) -> Pointer:
+        """The place some bytes further on."""
+        raw = self.spelled(pointer.raw.type, "getelementptr i8, {}, {}", pointer.raw, distance.raw)
+        return Pointer(raw, pointer.space)
+
+    def in_shared(self, pointer: Pointer) -> Pointer:
+        """The same place, which PTX requires to be in shared memory."""
+        target = llvm.PointerType(None, SPACES["shared"])
+        return Pointer(self.llvm.addrspacecast(pointer.raw, target), "shared")
+
+    def load(self, pointer: Pointer, kind: Type) -> Value:
+        """An ordinary, aligned load."""
+        raw = self.llvm.load(pointer.raw, typ=llvm_type(kind), align=kind.bits // 8)
+        return Value(self, raw, kind)
+
+    def store(self, pointer: Pointer, value: Value) -> None:
+        """An ordinary, aligned store."""
+        self.llvm.store(value.raw, pointer.raw, align=value.type.bits // 8)
 
     def address(self, pointer: Pointer, space: str) -> Value:
         """The integer address of the same place in another state space."""

@@ -58,7 +58,7 @@ UNDECLARED = error(
     "ptx-undeclared",
     message="PTX name '{name}' is not declared",
     hint="a register needs a .reg declaration earlier in this function or one inlined into it, "
-    "a label must be in the same asm statement, and a C++ variable must come in as an operand",
+    "a label must be in the same asm statement, and a C++ symbol goes by its linker name",
     example=_kernel('asm("mov.u32 %0, nowhere;" : "=r"(*p));'),
 )
 REDECLARED = error(

@@ -1,8 +1,7 @@
 """Checking operands against an instruction's pattern, reading them and writing them."""
 
-import struct
 from collections.abc import Hashable, Sequence
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from kermes.status import Unsupported
 from ptx2llvm.builder import Builder, Pointer, Register, address_type
@@ -10,9 +9,9 @@ from ptx2llvm.diagnostics import UNDECLARED, UNSUPPORTED, Fault, excerpt
 from ptx2llvm.patterns import Form, Parameter
 from ptx2llvm.special_registers import SPECIAL_REGISTERS, Reader
 from ptx2llvm.syntax.constants import Constant
-from ptx2llvm.syntax.nodes import Address, Label, Name, Operand, Sink, Vector
+from ptx2llvm.syntax.nodes import Address, Label, Name, Operand, Sink, Storage, Vector
 from ptx2llvm.syntax.scopes import Variable
-from ptx2llvm.types import F32, F64, PRED, Type
+from ptx2llvm.types import B64, F32, F64, PRED, Type
 from ptx2llvm.values import Value
 
 _Lane = TypeVar("_Lane")
@@ -21,6 +20,14 @@ _SELECTORS = {name: index for names in ("xyzw", "rgba") for index, name in enume
 
 class BadOperand(Exception):
     """An operand does not fit its instruction. The text says how."""
+
+
+class Selected(NamedTuple):
+    """A source of a video instruction, such as `-a.h1`."""
+
+    value: Value
+    selector: str
+    negated: bool
 
 
 class Operands:
@@ -41,14 +48,23 @@ class Operands:
     def read(self, operand: Operand, parameter: Parameter, form: Form) -> Any:
         """What a lowering receives for a source operand."""
         if parameter.shape == "address":
-            return self._pointer(operand, form.space.partition("::")[0])
+            space = form.space if parameter.type_name == "type" else parameter.type_name
+            return self._pointer(operand, space.partition("::")[0])
         if parameter.shape == "label":
-            return self._target(operand)
+            return self._table(operand) if parameter.name == "table" else self._target(operand)
         if parameter.shape == "constant":
             if not (isinstance(operand, Constant) and operand.is_integer):
                 raise BadOperand(f"'{parameter.name}' must be an integer constant")
             return operand.value
         kind = parameter.type_in(form)
+        if parameter.type_name == "any" and isinstance(operand, Name):
+            kind = PRED if self._current(operand).type == PRED else kind
+        if parameter.shape == "selected":
+            whole, selector = self.split(operand)
+            negated = isinstance(whole, Name) and whole.prefix == "-"
+            if isinstance(whole, Name) and negated:
+                whole = _respelled(whole, "", whole.selector)
+            return Selected(self.value(whole, kind), selector, negated)
         if parameter.shape == "value":
             return self.value(operand, kind, parameter.may_be_wider)
         elements = self._elements(operand)
@@ -61,7 +77,9 @@ class Operands:
     def write(self, operand: Operand, parameter: Parameter, form: Form, result: Any) -> None:
         """Store what a lowering returned for a destination."""
         kind = parameter.type_in(form)
-        if parameter.shape == "value":
+        if parameter.shape == "selected":
+            elements, values = [self.split(operand)[0]], [result.bitcast(kind)]
+        elif parameter.shape == "value":
             elements, values = [operand], [result.bitcast(kind)]
         elif parameter.shape == "vector":
             elements, values = self._elements(operand), [value.bitcast(kind) for value in result]
@@ -72,15 +90,44 @@ class Operands:
             values = [result.field(part, index) for index in range(len(elements))]
         for element, value in zip(elements, values, strict=True):
             if not isinstance(element, Sink):
-                self._assign(element, value, parameter.may_be_wider)
+                self.assign(element, value, parameter.may_be_wider)
+
+    def split(self, operand: Operand) -> tuple[Operand, str]:
+        """An operand of a video instruction without its selector, and that selector."""
+        if not isinstance(operand, Name) or operand.selector in _SELECTORS:
+            return operand, ""
+        return _respelled(operand, operand.prefix, ""), operand.selector
+
+    def storage(self, operand: Operand) -> Storage | None:
+        """The variable or the function that an operand names, if it names one."""
+        if not isinstance(operand, Name) or operand.text in SPECIAL_REGISTERS:
+            return None
+        return self._declared(operand)[0].storage
+
+    def place(self, name: Name, address: Value) -> None:
+        """Say where a variable is."""
+        if not self.storage(name):
+            raise BadOperand(f"'{name.text}' is predefined")
+        self._declared(name)[0].write(address)
+
+    def parameter(self, operand: Operand, kind: Type) -> Pointer | None:
+        """Where a call's argument or result is, if it is a `.param` variable."""
+        storage = self.storage(operand)
+        if not (storage and storage.space == "param"):
+            return None
+        if storage.size * 8 != kind.bits:
+            raise BadOperand(f"a parameter has {storage.size} bytes, but .{kind} is needed")
+        return self._pointer(Address([operand]), "param")
 
     def value(self, operand: Operand, kind: Type, may_be_wider: bool = False) -> Value:
         """A scalar source."""
         if isinstance(operand, Constant):
-            return _immediate(self._ir, operand, kind)
+            return immediate(self._ir, operand, kind)
         if not isinstance(operand, Name):
             raise BadOperand(f"expected a .{kind} register or constant")
         value = self._current(operand)
+        if storage := self.storage(operand):
+            value = self._address_of(value, storage, kind)
         special = SPECIAL_REGISTERS.get(operand.text)
         _check_size(operand, value.type, kind, may_be_wider or bool(special and special.may_narrow))
         value = value.bits.field(kind, 0)
@@ -92,10 +139,19 @@ class Operands:
             return value + operand.offset
         return ~value if operand.prefix else value
 
-    def _assign(self, operand: Operand, value: Value, may_be_wider: bool) -> None:
+    def _address_of(self, generic: Value, storage: Storage, kind: Type) -> Value:
+        """What a variable's name means as a value: its address in its own state space."""
+        if storage.space == "function":
+            return generic
+        space = "local" if storage.space == "param" else storage.space
+        address = self._ir.address(self._ir.pointer(generic, ""), space)
+        return address.to(B64) if kind.bits == 64 else address
+
+    def assign(self, operand: Operand, value: Value, may_be_wider: bool = False) -> None:
+        """Write a scalar destination."""
         if not isinstance(operand, Name) or operand.prefix or operand.offset:
             raise BadOperand("the destination must be a register")
-        if operand.text in SPECIAL_REGISTERS:
+        if operand.text in SPECIAL_REGISTERS or self.storage(operand):
             raise BadOperand(f"'{operand.text}' is read-only")
         register = _selected(operand, self._declared(operand))
         _check_size(operand, register.type, value.type, may_be_wider)
@@ -108,8 +164,9 @@ class Operands:
         if binding not in self._registers:
             if not isinstance(binding, Variable):
                 raise Fault(UNDECLARED, name=excerpt(name.text))
-            _, kind, lanes, _ = binding.declaration
-            self._registers[binding] = [self._ir.register(kind) for _ in range(lanes)]
+            _, kind, lanes, _, storage = binding.declaration
+            registers = [self._ir.register(kind)._replace(storage=storage) for _ in range(lanes)]
+            self._registers[binding] = registers
         return self._registers[binding]
 
     def _lanes(self, name: Name) -> Sequence[Register | Reader]:
@@ -130,18 +187,20 @@ class Operands:
             return operand.elements
         if not isinstance(operand, Name) or operand.selector or len(self._lanes(operand)) == 1:
             return [operand]
-        lanes = [
-            Name(operand.text, operand.prefix, selector, operand.offset)
-            for selector in "xyzw"[: len(self._lanes(operand))]
-        ]
-        for lane in lanes:
-            lane.binding = operand.binding
-        return list(lanes)
+        selectors = "xyzw"[: len(self._lanes(operand))]
+        return [_respelled(operand, operand.prefix, selector) for selector in selectors]
 
     def _pointer(self, operand: Operand, space: str) -> Pointer:
         if not isinstance(operand, Address) or len(operand.elements) != 1:
             raise BadOperand("expected an address in square brackets")
         [base], kind = operand.elements, address_type(space)
+        if isinstance(base, Name) and not base.prefix and (storage := self.storage(base)):
+            if storage.space == "function" or space not in ("", storage.space):
+                raise BadOperand(f"'{base.text}' is not in {space or 'addressable'} memory")
+            pointer = self._ir.pointer(self._current(base), "", base.offset)
+            return pointer._replace(space="local" if storage.space == "param" else storage.space)
+        if space == "param":
+            raise BadOperand("only a .param that PTX declares can be reached; pass an operand")
         if not isinstance(base, Name) or base.prefix:
             return self._ir.pointer(self.value(base, kind), space)
         address = self._current(base)
@@ -149,12 +208,24 @@ class Operands:
             raise BadOperand(f"'{base.text}' is too small for a {space or 'generic'} address")
         return self._ir.pointer(address, space, base.offset)
 
+    def _table(self, operand: Operand) -> list[Any]:
+        label = operand.binding if isinstance(operand, Name) else None
+        if not (isinstance(label, Label) and label.targets):
+            raise BadOperand("expected the label of a .branchtargets list")
+        return [self._target(target) for target in label.targets]
+
     def _target(self, operand: Operand) -> Any:
         if isinstance(operand, Name) and not (operand.prefix or operand.selector or operand.offset):
             if isinstance(operand.binding, Label):
                 return self.block(operand.binding)
             self._lanes(operand)  # an undeclared name has its own error
         raise BadOperand("expected a label")
+
+
+def _respelled(name: Name, prefix: str, selector: str) -> Name:
+    other = Name(name.text, prefix, selector, name.offset)
+    other.binding = name.binding
+    return other
 
 
 def _selected(name: Name, lanes: Sequence[_Lane]) -> _Lane:
@@ -186,13 +257,13 @@ def _part_type(whole: Type, count: int) -> Type:
     return whole.sized(whole.bits // count)
 
 
-def _immediate(ir: Builder, constant: Constant, kind: Type) -> Value:
+def immediate(ir: Builder, constant: Constant, kind: Type) -> Value:
+    """A constant as an operand of this type."""
     if constant.is_integer and not kind.is_float:
         return ir.constant(kind, bool(constant.value) if kind == PRED else constant.value)
     own = F32 if constant.kind == "f32" else F64
     if constant.is_integer or kind not in (own, own.untyped, F32):
         spelled = "an integer" if constant.is_integer else f"an .{own}"
         raise BadOperand(f"{spelled} constant cannot be a .{kind} operand")
-    encoding = constant.bits or int.from_bytes(struct.pack(">d", constant.value), "big")
-    value = ir.constant(own.untyped, encoding).bitcast(own)
+    value = ir.constant(own.untyped, constant.encoding(single=own == F32)).bitcast(own)
     return value.to(F32) if kind == F32 else value.bitcast(kind)

@@ -13,6 +13,9 @@ optional one.
     [a]  an address        {a}  as many values as the slot `vec` says
     #a   a constant        <a>  one value, or a vector of its equal parts
     @a   a label           a+   may be in a wider register        a?  optional
+
+`a.part` may have a selector such as `.b0`, and a sign. `a:any` is a predicate or 32 bits, and
+`[a]:global` names the state space. With `...` the lowering reads the operands itself.
 """
 
 import itertools
@@ -23,7 +26,7 @@ from typing import Any, NamedTuple
 from ptx2llvm.types import TYPES, Type
 
 _SLOT = re.compile(r"(?:\{(\w+):([^{}]+)\}|([\w:]+))(\??)")
-_PARAMETER = re.compile(r"([\[{<#@]?)(\w+)[\]}>]?(?::(\w+))?(\+?)(\??)")
+_PARAMETER = re.compile(r"([\[{<#@]?)(\w+)([\]}>]|\.part)?(?::(\w+))?(\+?)(\??)")
 _SHAPES = {"": "value", "[": "address", "{": "vector", "<": "parts", "#": "constant", "@": "label"}
 
 
@@ -70,6 +73,8 @@ class Parameter(NamedTuple):
 
     def type_in(self, form: Form) -> Type:
         """The operand's type in one form."""
+        if self.type_name == "any":
+            return TYPES["u32"]
         if self.type_name == "wide":
             return Type(form.type.kind, 2 * form.type.bits)
         kind: Type = TYPES.get(self.type_name) or getattr(form, self.type_name)
@@ -84,6 +89,8 @@ class Pattern:
         self.mnemonic, *slots = opcode.removesuffix(".*").split(".")
         self.open_ended = opcode.endswith(".*")
         self.slots = [_slot(slot) for slot in slots]
+        self.is_variadic = operands == "..."
+        operands = operands.removesuffix("...")
         groups = [list(map(_parameter, item.split("|"))) for item in operands.split(", ") if item]
         self.results = groups.pop(0) if groups and groups[0][0].name in ("d", "p") else []
         self.sources = [parameter for [parameter] in groups]
@@ -128,6 +135,7 @@ def _slot(text: str) -> Slot:
 def _parameter(text: str) -> Parameter:
     match = _PARAMETER.fullmatch(text)
     assert match, f"malformed operand {text}"
-    opener, name, type_name, wider, optional = match.groups()
+    opener, name, ending, type_name, wider, optional = match.groups()
     default = "pred" if name in ("p", "q") else "type"
-    return Parameter(name, _SHAPES[opener], type_name or default, bool(wider), bool(optional))
+    shape = "selected" if ending == ".part" else _SHAPES[opener]
+    return Parameter(name, shape, type_name or default, bool(wider), bool(optional))

@@ -5,8 +5,7 @@ from typing import NamedTuple
 
 from kermes.status import EXACT, Differs, Status, Unsupported
 from ptx2llvm.builder import Builder
-from ptx2llvm.registry import NOT_YET
-from ptx2llvm.types import U32
+from ptx2llvm.types import PRED, U32, U64, Type
 from ptx2llvm.values import Value
 
 Reader = Callable[[Builder], Value]
@@ -38,6 +37,10 @@ def _primitive(name: str) -> Reader:
     return lambda ir: ir.primitive(name)
 
 
+def _constant(number: int, kind: Type = U32) -> Reader:
+    return lambda ir: ir.constant(kind, number)
+
+
 def _half(name: str, index: int) -> Reader:
     return lambda ir: ir.primitive(name).field(U32, index)
 
@@ -52,7 +55,7 @@ def _lane_mask(pattern: int, *, invert: bool = False) -> Reader:
 
 for _name in ("tid", "ntid", "ctaid", "nctaid"):
     _axes = [_primitive(f"{_name}_{axis}") for axis in "xyz"]
-    _declare(_name, *_axes, lambda ir: ir.constant(U32, 0), may_narrow=True)
+    _declare(_name, *_axes, _constant(0), may_narrow=True)
 for _name in ("laneid", "warpid", "nwarpid", "smid", "nsmid"):
     _declare(_name, _primitive(_name))
 for _name in ("dynamic_smem_size", "total_smem_size"):
@@ -73,11 +76,17 @@ _declare("globaltimer", _primitive("globaltimer"))
 _declare("globaltimer_lo", _half("globaltimer", 0))
 _declare("globaltimer_hi", _half("globaltimer", 1))
 
-_refuse(
-    "clusterid nclusterid cluster_ctaid cluster_nctaid cluster_ctarank cluster_nctarank "
-    "is_explicit_cluster aggr_smem_size current_graph_exec",
-    NOT_YET,
-)
+# In a launch without clusters, each block is a cluster of one.
+_declare("clusterid", *SPECIAL_REGISTERS["%ctaid"].readers)
+_declare("nclusterid", *SPECIAL_REGISTERS["%nctaid"].readers)
+_declare("cluster_ctaid", *[_constant(0)] * 4)
+_declare("cluster_nctaid", *[_constant(1)] * 3, _constant(0))
+_declare("cluster_ctarank", _constant(0))
+_declare("cluster_nctarank", _constant(1))
+_declare("is_explicit_cluster", _constant(0, PRED))
+_declare("aggr_smem_size", _primitive("total_smem_size"))
+_declare("current_graph_exec", _constant(0, U64))  # no graph can be launched from the device
+
 _refuse(" ".join(f"pm{n} pm{n}_64" for n in range(8)), "it is a counter of NVIDIA's hardware")
 _refuse(
     " ".join(f"envreg{n}" for n in range(32))

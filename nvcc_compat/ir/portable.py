@@ -1,5 +1,8 @@
 """From clang's device IR to portable bitcode."""
 
+import re
+from collections.abc import Container, Iterator
+
 from kermes import primitives
 from kermes.llvm import attributes, rewriting, values
 from kermes.llvm.api import c
@@ -21,7 +24,7 @@ def prune(module: Module, options: Options) -> None:
             _pin(function)
             attributes.add(function, primitives.ARCHITECTURE, cuda_architecture(options))
     if not options.relocatable:
-        hide_device_functions(module)
+        hide_device_functions(module, _named_in_assembly(module))
     for variable in module.variables():
         in_memory = rewriting.address_space(variable) in (primitives.GLOBAL, primitives.CONSTANT)
         if in_memory and not _refers_to_shared(variable):
@@ -30,12 +33,29 @@ def prune(module: Module, options: Options) -> None:
     module.run_passes("globaldce,expand-variadics,function(sroa)")
 
 
-def hide_device_functions(module: Module) -> None:
+def hide_device_functions(module: Module, spared: Container[values.Ref] = ()) -> None:
     """Make kernels the only functions that are visible outside a module."""
     for function in module.definitions():
-        if c.GetFunctionCallConv(function) != CallingConvention.PTX_KERNEL:
+        is_kernel = c.GetFunctionCallConv(function) == CallingConvention.PTX_KERNEL
+        if not is_kernel and function not in spared:
             c.SetLinkage(function, Linkage.INTERNAL)
             c.SetComdat(function, None)
+
+
+def _named_in_assembly(module: Module) -> set[values.Ref]:
+    """The `extern "C"` device functions that PTX may call, though no C++ does."""
+    functions = {
+        name: function
+        for function in module.definitions()
+        if c.GetLinkage(function) == Linkage.EXTERNAL
+        and c.GetFunctionCallConv(function) != CallingConvention.PTX_KERNEL
+        and not (name := values.name(function)).startswith("_Z")
+    }
+    if not functions:
+        return set()
+    texts = {values.string(c.GetInlineAsmAsmString, asm) for asm in _assembly(module)}
+    words = {word for text in texts for word in re.findall(r"\w+", text)}
+    return {functions[name] for name in words & functions.keys()}
 
 
 def _refers_to_shared(variable: values.Ref) -> bool:
@@ -61,7 +81,7 @@ def make_portable(module: Module, options: Options) -> None:
     libm.use_ocml(ir)
     builtins.resolve_variables(ir, builtins.read_primitive)
     builtins.lower_intrinsics(ir)
-    if _has_assembly(module):
+    if any(_assembly(module)):
         from ptx2llvm import builder, inline_asm
 
         inline_asm.lower(module, builder.Options(fuse=options.floating_point.fuse))
@@ -71,9 +91,8 @@ def make_portable(module: Module, options: Options) -> None:
         module.set_flag(primitives.DEBUG)
 
 
-def _has_assembly(module: Module) -> bool:
-    return any(
-        c.IsACallInst(instruction) and c.IsAInlineAsm(values.callee(instruction))
-        for function in module.definitions()
-        for instruction in values.instructions(function)
-    )
+def _assembly(module: Module) -> Iterator[values.Ref]:
+    for function in module.definitions():
+        for call in filter(c.IsACallInst, values.instructions(function)):
+            if asm := c.IsAInlineAsm(values.callee(call)):
+                yield asm

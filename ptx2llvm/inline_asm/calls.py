@@ -4,17 +4,19 @@ from llvmlite import ir as llvm
 
 from kermes.llvm import builder, values
 from kermes.llvm.api import c
-from kermes.llvm.enums import Linkage, TypeKind
+from kermes.llvm.enums import Linkage, Op, TypeKind
 from kermes.llvm.module import Module
 from kermes.llvm.values import Ref
 from ptx2llvm.builder import Options
 from ptx2llvm.diagnostics import Fault
+from ptx2llvm.inline_asm import stack
 from ptx2llvm.inline_asm.sites import Reader, Site, inline_shared_state
 from ptx2llvm.inline_asm.statement import Statement
+from ptx2llvm.inline_asm.symbols import SERIAL
 from ptx2llvm.syntax.nodes import Declaration
 from ptx2llvm.syntax.scopes import Variable
 
-_Variant = tuple[Statement, tuple[Declaration | None, ...]]
+_Variant = tuple[Statement, tuple[Declaration | None, ...], Ref | None]
 
 
 def lower(module: Module, options: Options | None = None) -> None:
@@ -46,6 +48,7 @@ def lower(module: Module, options: Options | None = None) -> None:
                 values.replace(
                     site.call, ir.before(site.call).call(functions[symbols[site]], *arguments)
                 )
+    stack.allocate(module, list(functions.values()))
 
 
 def _is_unplaced(site: Site) -> bool:
@@ -65,9 +68,11 @@ class _Library:
         symbols = {}
         for site in (site for sites in found.values() for site in sites if not site.fault):
             assert site.statement
-            variant = site.statement, tuple(v.declaration if v else None for v in site.outer)
+            outer = tuple(v.declaration if v else None for v in site.outer)
+            # Statements that look alike still have their own variables.
+            variant = site.statement, outer, site.call if site.statement.has_variables else None
             if variant not in self._defined:
-                self._defined[variant] = self._define(*variant)
+                self._defined[variant] = self._define(site.statement, outer)
             outcome = self._defined[variant]
             if isinstance(outcome, Fault):
                 site.fault = outcome
@@ -116,7 +121,13 @@ class _SharedState:
         if (variable, lane) not in self._slots:
             kind = self._ir.int_type(bits)
             slot = self._slots[variable, lane] = self._ir.at_entry(self._function).alloca(kind)
-            self._ir.store(c.ConstNull(kind), slot)
+            initial = c.ConstNull(kind)
+            if variable and variable.serial == SERIAL:
+                module, name = self._ir.module, variable.name
+                symbol = module.function(name) or module.variable(name) or 0
+                generic = self._ir.cast(Op.ADDRSPACECAST, symbol, self._ir.ptr)
+                initial = self._ir.cast(Op.PTRTOINT, generic, kind)
+            self._ir.store(initial, slot)
         return self._slots[variable, lane]
 
 

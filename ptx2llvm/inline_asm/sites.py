@@ -7,7 +7,8 @@ from kermes.llvm.api import c
 from kermes.llvm.enums import TypeKind
 from kermes.llvm.module import Module
 from kermes.llvm.values import Ref
-from ptx2llvm.diagnostics import NO_CARRY, UNBALANCED, Fault
+from ptx2llvm.diagnostics import NO_CARRY, UNBALANCED, UNSUPPORTED, Fault
+from ptx2llvm.inline_asm import symbols
 from ptx2llvm.inline_asm.statement import Argument, Statement, is_immediate, operand_constraints
 from ptx2llvm.syntax.nodes import Brace, Declaration
 from ptx2llvm.syntax.scopes import Scopes, Variable
@@ -38,7 +39,7 @@ class Reader:
         """The asm calls of each function that has any, in the order of its source."""
         found = {function: list(self._sites(function)) for function in module.definitions()}
         for sites in found.values():
-            _connect(sites)
+            _connect(module, sites)
         return {function: sites for function, sites in found.items() if sites}
 
     def _sites(self, function: Ref) -> Iterator[Site]:
@@ -99,7 +100,7 @@ def _signed(constant: Ref | None) -> int | None:
     return values.integer(constant) if bits == 1 else int(c.ConstIntGetSExtValue(constant))
 
 
-def _connect(sites: list[Site]) -> None:
+def _connect(module: Module, sites: list[Site]) -> None:
     """Follow the scopes, the registers and the carry flag through one function's statements."""
     scopes = Scopes()
     openers: list[Site] = []
@@ -109,21 +110,26 @@ def _connect(sites: list[Site]) -> None:
             continue
         if site.statement.carry.inherits and not starts_chain:
             site.fault = Fault(NO_CARRY)
+        if site.statement.returns and not symbols.is_kernel(values.function_of(site.call)):
+            reason = "only a kernel can be left this way; return in C++"
+            site.fault = Fault(UNSUPPORTED, what="instruction", name="ret", reason=reason)
         try:
-            _follow(site, site.statement, scopes, openers)
+            _follow(module, site, site.statement, scopes, openers)
         except Fault as fault:
             site.fault = fault
     for site in openers:
         site.fault = Fault(UNBALANCED, brace="{")
 
 
-def _follow(site: Site, statement: Statement, scopes: Scopes, openers: list[Site]) -> None:
+def _follow(
+    module: Module, site: Site, statement: Statement, scopes: Scopes, openers: list[Site]
+) -> None:
     for event in statement.events:
         if isinstance(event, Declaration):
             # Names made unique by `%=` repeat here, so a later declaration hides an earlier one.
             scopes.declare(event, again=True)
         elif not isinstance(event, Brace):
-            found = scopes.find(event.name)
+            found = scopes.find(event.name) or symbols.find(module, event.name)
             site.outer.append(found if isinstance(found, Variable) else None)
         elif event.opens:
             scopes.open()
@@ -148,6 +154,7 @@ def inline_shared_state(module: Module, found: dict[Ref, list[Site]]) -> bool:
         and (
             (shares_carry and site.statement.carry.touches)
             or (shares_names and site.statement.events)
+            or site.statement.returns
         )
     ]
     seen: set[Ref] = set()

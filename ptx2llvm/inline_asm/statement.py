@@ -12,7 +12,7 @@ from ptx2llvm.diagnostics import CONSTRAINT, Fault
 from ptx2llvm.instructions.carry import carry_use
 from ptx2llvm.special_registers import SPECIAL_REGISTERS
 from ptx2llvm.syntax import parser, scopes
-from ptx2llvm.syntax.nodes import Declaration
+from ptx2llvm.syntax.nodes import Allocation, Declaration, Instruction
 from ptx2llvm.types import B16, B32, B64, B128, F32, F64, PRED, Type
 from ptx2llvm.values import Value, llvm_type
 
@@ -61,6 +61,8 @@ class Statement:
         self.ptx = parser.parse(_PLACEHOLDER.sub(self._substitute, template))
         self.events = scopes.resolve(self.ptx, self._types.keys() | SPECIAL_REGISTERS.keys())
         self.carry = carry_use(self.ptx)
+        self.returns = any(isinstance(s, Instruction) and s.mnemonic == "ret" for s in self.ptx)
+        self.has_variables = any(isinstance(each, Allocation) for each in self.ptx)
 
     def _bind(self, constraints: list[str]) -> list[str]:
         """How each operand is written in the PTX: as a number, or as a register such as `%0`."""
@@ -123,8 +125,10 @@ class Statement:
         names = [event for event in self.events if isinstance(event, scopes.Outer)]
         for binding, declared in zip(names, outer, strict=True):
             if declared:
-                lanes = range(declared.lanes)
-                registers[binding] = [Register(ir, next(received), declared.type) for _ in lanes]
+                registers[binding] = [
+                    Register(ir, next(received), declared.type, declared.storage)
+                    for _ in range(declared.lanes)
+                ]
         if self.carry.touches:
             ir.carry = Register(ir, next(received), PRED)
 

@@ -81,6 +81,23 @@ def fence(ir: Builder, form: Form) -> None:
     ir.fence(ORDERINGS.get(order, order), SCOPES[form.scope])
 
 
+@instruction(
+    "fence.mbarrier_init.{order:release}.cluster",
+    "fence.{order:acquire}.{only:sync_restrict::shared::cluster}.cluster",
+    "fence.{order:release}.{only:sync_restrict::shared::cta}.cluster",
+    "fence.proxy.async.{space:global|shared::cta|shared::cluster}?",
+)
+def block_fence(ir: Builder, form: Form) -> None:
+    """Order accesses within the block, which is its own cluster and makes its own copies."""
+    ir.fence(form.order or "acq_rel", SCOPES["cta"])
+
+
+@instruction("fence.proxy.alias", "membar.proxy.alias")
+def alias_fence(ir: Builder, form: Form) -> None:
+    """Order accesses to the same memory through different addresses."""
+    ir.fence(ORDERINGS["sc"], SCOPES["sys"])
+
+
 @instruction("membar.{level:cta|gl|sys}")
 def membar(ir: Builder, form: Form) -> None:
     """The older spelling of `fence.sc`."""
@@ -91,8 +108,4 @@ unsupported(
     *(f"{mnemonic}.b128.*" for mnemonic in ("atom", "red")),
     why=f"128-bit atomics are {NOT_YET}",
 )
-unsupported(
-    "membar.proxy.*",
-    "fence.{kind:proxy|mbarrier_init|sync_restrict::shared::cta|sync_restrict::shared::cluster}.*",
-    why=f"proxy and restricted fences are {NOT_YET}",
-)
+unsupported("fence.proxy.{kind:tensormap::generic}.*", why="AMD GPUs have no tensor maps")

@@ -5,7 +5,7 @@ from typing import Any
 from kermes.status import Differs, Ignored
 from ptx2llvm.builder import Builder
 from ptx2llvm.patterns import Form
-from ptx2llvm.registry import instruction, unsupported
+from ptx2llvm.registry import instruction
 from ptx2llvm.values import Value
 
 
@@ -13,6 +13,15 @@ from ptx2llvm.values import Value
 def bra(ir: Builder, form: Form, target: Any) -> None:
     """Go to a label of the same asm statement."""
     ir.jump(target)
+
+
+@instruction("brx.idx.uni? index:u32, @table")
+def brx(ir: Builder, form: Form, index: Value, table: list[Any]) -> None:
+    """Go to one of the labels of a `.branchtargets` list."""
+    switch = ir.llvm.switch(index.raw, table[-1])
+    for number, target in enumerate(table[:-1]):
+        switch.add_case(number, target)
+    ir.llvm.position_at_end(ir.new_block())
 
 
 @instruction("exit")
@@ -37,6 +46,3 @@ def nanosleep(ir: Builder, form: Form, time: Value) -> None:
 @instruction("pmevent.mask? #event", status=Ignored("only NVIDIA's profilers would see it"))
 def pmevent(ir: Builder, form: Form, event: int) -> None:
     """Trigger a performance-monitor event."""
-
-
-unsupported("call.*", "ret.*", "brx.*", why="calls, returns and jump tables must be written in C++")

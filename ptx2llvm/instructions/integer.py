@@ -98,6 +98,16 @@ def extreme(ir: Builder, form: Form, a: Value, b: Value) -> Value:
 
 
 @instruction(
+    *(f"{name}.{{pair:u16x2|s16x2}} d:b32, a:b32, b:b32" for name in ("add", "min", "max")),
+    *(f"{name}.relu.{{pair:s16x2}} d:b32, a:b32, b:b32" for name in ("min", "max")),
+)
+def on_halves(ir: Builder, form: Form, a: Value, b: Value) -> Value:
+    """The same for each half of a word."""
+    half, operation = Type(form.pair[0], 16), add if form.mnemonic == "add" else extreme
+    return ir.concatenate([operation(ir, form, a.field(half, n), b.field(half, n)) for n in (0, 1)])
+
+
+@instruction(
     f"dp4a.{_DOT_TYPES} d:b32, a:atype, b:btype, c:b32",
     f"dp2a.{{half:lo|hi}}.{_DOT_TYPES} d:b32, a:atype, b:btype, c:b32",
 )

@@ -5,7 +5,6 @@ from typing import Any, NamedTuple
 from llvmlite import ir as llvm
 
 from kermes.primitives import SCOPES
-from kermes.status import Ignored
 from ptx2llvm.builder import Builder, Pointer
 from ptx2llvm.patterns import Form
 from ptx2llvm.registry import NOT_YET, instruction, unsupported
@@ -20,7 +19,7 @@ ORDERINGS = {"": "monotonic", "relaxed": "monotonic", "sc": "seq_cst"}
 
 _EVICTIONS = ("evict_normal", "evict_unchanged", "evict_first", "evict_last", "no_allocate")
 _EVICT = f"{{evict:{'|'.join(f'L1::{name}' for name in _EVICTIONS)}}}?"
-_PREFETCH = "{prefetch:L2::64B|L2::128B|L2::256B}?"
+PREFETCH = "{prefetch:L2::64B|L2::128B|L2::256B}?"
 _TYPE = "{type:b8|b16|b32|b64|b128|u8|u16|u32|u64|s8|s16|s32|s64|f32|f64}"
 _DATA = f"{{vec:v2|v4}}?.{_TYPE}"
 _LOAD = "{d}+, [a], policy:b64?"
@@ -77,12 +76,12 @@ def _mark_streaming(ir: Builder, form: Form, access: Any) -> None:
 
 
 @instruction(
-    f"ld.weak?.{{space:const|local|{SHARED_SPACES}}}?.{{cache:ca|cg|cs|lu|cv}}?"
-    f".{_EVICT}.{POLICY}.{_PREFETCH}.{_DATA} {_LOAD}",
-    f"ld.{{space:global}}.{{cache:ca|cg|cs}}?.nc.{_EVICT}.{POLICY}.{_PREFETCH}.{_DATA} {_LOAD}",
-    f"ld.volatile.{{space:{SHARED_SPACES}}}?.{_PREFETCH}.{_DATA} {{d}}+, [a]",
+    f"ld.weak?.{{space:const|local|param|param::func|{SHARED_SPACES}}}?.{{cache:ca|cg|cs|lu|cv}}?"
+    f".{_EVICT}.{POLICY}.{PREFETCH}.{_DATA} {_LOAD}",
+    f"ld.{{space:global}}.{{cache:ca|cg|cs}}?.nc.{_EVICT}.{POLICY}.{PREFETCH}.{_DATA} {_LOAD}",
+    f"ld.volatile.{{space:{SHARED_SPACES}}}?.{PREFETCH}.{_DATA} {{d}}+, [a]",
     f"ld.{{order:relaxed|acquire}}.{SCOPE}.{{space:{SHARED_SPACES}}}?"
-    f".{_EVICT}.{POLICY}.{_PREFETCH}.{_DATA} {_LOAD}",
+    f".{_EVICT}.{POLICY}.{PREFETCH}.{_DATA} {_LOAD}",
     f"ld.mmio.relaxed.sys.{{space:global}}?.{_TYPE} {{d}}+, [a]",
     f"ldu.{{space:global}}?.{_DATA} {{d}}+, [a]",
     where=_is_legal,
@@ -98,7 +97,7 @@ def load(ir: Builder, form: Form, pointer: Pointer, policy: Value | None = None)
 
 
 @instruction(
-    f"st.weak?.{{space:local|{SHARED_SPACES}}}?.{{cache:wb|cg|cs|wt}}?"
+    f"st.weak?.{{space:local|param|param::func|{SHARED_SPACES}}}?.{{cache:wb|cg|cs|wt}}?"
     f".{_EVICT}.{POLICY}.{_DATA} {_STORE}",
     f"st.volatile.{{space:{SHARED_SPACES}}}?.{_DATA} [a], {{b}}+",
     f"st.{{order:relaxed|release}}.{SCOPE}.{{space:{SHARED_SPACES}}}?"
@@ -116,16 +115,6 @@ def store(
     data = ir.pack(values, held_as)
     access = ir.spelled(None, f"store {qualifiers}{{}}, {{}}{suffix}", data, pointer.raw)
     _mark_streaming(ir, form, access)
-
-
-@instruction(
-    "prefetch.{space:global|local}?.{level:L1|L2} [a]",
-    "prefetch.{space:global}.{level:L2::evict_last|L2::evict_normal} [a]",
-    "prefetchu.L1 [a]",
-    status=Ignored("it is only a hint"),
-)
-def prefetch(ir: Builder, form: Form, pointer: Pointer) -> None:
-    """Ask for a line to be cached."""
 
 
 unsupported(

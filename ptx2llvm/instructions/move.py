@@ -4,7 +4,7 @@ from kermes.status import Differs
 from ptx2llvm.builder import Builder
 from ptx2llvm.patterns import Form
 from ptx2llvm.registry import instruction, unsupported
-from ptx2llvm.types import U64
+from ptx2llvm.types import U32, U64
 from ptx2llvm.values import Value
 
 _NUMBERS = "u16|u32|u64|s16|s32|s64|f32|f64"
@@ -43,12 +43,22 @@ def is_global(ir: Builder, form: Form, a: Value) -> Value:
     return ~(ir.primitive("is_local", pointer) | ir.primitive("is_shared", pointer))
 
 
+@instruction("mapa.{space:shared::cluster}?.{type:u32|u64} d, a, rank:u32")
+def mapa(ir: Builder, form: Form, a: Value, rank: Value) -> Value:
+    """The same shared address in a block of this cluster, which has only this block."""
+    return a
+
+
+@instruction("getctarank.{space:shared::cluster}?.{type:u32|u64} d:u32, a")
+def getctarank(ir: Builder, form: Form, a: Value) -> Value:
+    """The rank of the block that owns a shared address: 0, since each block is a cluster."""
+    return ir.constant(U32, 0)
+
+
 unsupported("cvta.u32.*", why="a generic address has 64 bits")
 unsupported("isspacep.const", why="AMD GPUs keep constants in ordinary global memory")
 unsupported(
-    *(
-        f"{mnemonic}.{{space:param|param::entry|param::func}}.*"
-        for mnemonic in ("cvta", "isspacep", "ld", "st")
-    ),
-    why="parameters must be passed to an asm statement as operands",
+    *(f"{mnemonic}.{{space:param|param::entry}}.*" for mnemonic in ("cvta", "isspacep")),
+    "ld.{space:param::entry}.*",
+    why="a kernel's parameters must be passed to an asm statement as operands",
 )

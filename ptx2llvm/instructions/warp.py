@@ -36,6 +36,13 @@ def activemask(ir: Builder, form: Form) -> Value:
     return ir.primitive("active_mask")
 
 
+@instruction("elect.sync d:u32|p, members:b32")
+def elect(ir: Builder, form: Form, members: Value) -> tuple[Value, Value]:
+    """Choose one member, the lowest. `d` is its lane, and `p` is true there alone."""
+    leader = lowest_set_bit(_present(ir, members))
+    return leader, leader.eq(ir.primitive("laneid"))
+
+
 @instruction(f"shfl.sync.{_SHUFFLE}, members:b32", f"shfl.{_SHUFFLE}")
 def shfl(
     ir: Builder, form: Form, a: Value, b: Value, c: Value, members: Value | None = None

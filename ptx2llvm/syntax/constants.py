@@ -1,8 +1,10 @@
 """Literals and constant expressions, which are evaluated as they are parsed."""
 
+import ctypes
 import operator
 import re
 import struct
+import sys
 from typing import Any, NamedTuple
 
 from ptx2llvm.syntax.tokens import Tokens
@@ -20,6 +22,14 @@ class Constant(NamedTuple):
     def is_integer(self) -> bool:
         """Whether this is an integer."""
         return self.kind in ("s64", "u64")
+
+    def encoding(self, *, single: bool) -> int:
+        """The bits of a float, in single or double precision."""
+        if self.bits is not None and single == (self.kind == "f32"):
+            return self.bits
+        # ctypes rounds what is too large to infinity, where `struct` would raise an error.
+        number = ctypes.c_float(self.value) if single else ctypes.c_double(self.value)
+        return int.from_bytes(bytes(number), sys.byteorder)
 
 
 _LEVELS = ("||", "&&", "|", "^", "&", "== !=", "< > <= >=", "<< >>", "+ -", "* / %")

@@ -64,6 +64,31 @@ class Instruction(NamedTuple):
     text: str
 
 
+class Signature(NamedTuple):
+    """The types of a function."""
+
+    results: tuple[Type, ...]
+    parameters: tuple[Type, ...]
+
+
+class Storage(NamedTuple):
+    """A variable in a state space, or a function. The sizes are in bytes."""
+
+    space: str
+    element: Type
+    size: int = 0
+    alignment: int = 1
+    initial: tuple[Constant, ...] = ()
+    signature: Signature | None = None
+
+
+class Allocation(NamedTuple):
+    """Follows the declaration of a variable, whose name is the only one in `names`."""
+
+    names: list[Name]
+    storage: Storage
+
+
 class Declaration(NamedTuple):
     """One name of a `.reg` directive. `%r<4>` has a `size` of 4, and `.v2` has 2 `lanes`."""
 
@@ -71,6 +96,8 @@ class Declaration(NamedTuple):
     type: Type
     lanes: int = 1
     size: int | None = None
+    storage: Storage | None = None
+    """Set where the name is that of a variable, and the register holds its generic address."""
 
 
 class Label:
@@ -78,6 +105,9 @@ class Label:
 
     def __init__(self, name: str) -> None:
         self.name = name
+        self.targets: list[Name] = []
+        """Set by `.branchtargets` and `.calltargets`."""
+        self.prototype: Signature | None = None
 
 
 class Brace(NamedTuple):
@@ -86,4 +116,4 @@ class Brace(NamedTuple):
     opens: bool
 
 
-Statement = Instruction | Declaration | Label | Brace
+Statement = Instruction | Declaration | Allocation | Label | Brace

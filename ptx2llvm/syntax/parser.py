@@ -1,12 +1,11 @@
 """Parses the statements of a function body, in time linear in their length."""
 
 from ptx2llvm.diagnostics import UNSUPPORTED, Fault
-from ptx2llvm.syntax import constants
+from ptx2llvm.syntax import constants, declarations
 from ptx2llvm.syntax.nodes import (
     Address,
     Arguments,
     Brace,
-    Declaration,
     Instruction,
     Label,
     Name,
@@ -17,13 +16,11 @@ from ptx2llvm.syntax.nodes import (
     Vector,
 )
 from ptx2llvm.syntax.tokens import Tokens
-from ptx2llvm.types import TYPES
 
-_VARIABLE_SPACES = (".shared", ".local", ".global", ".const", ".extern")
-_CALL_DIRECTIVES = (".param", ".func", ".callprototype", ".calltargets", ".branchtargets")
+_MOST_TARGETS = 4096
 _UNSUPPORTED_DIRECTIVES = {
-    **dict.fromkeys(_VARIABLE_SPACES, "declare the variable in C++, and pass its address"),
-    **dict.fromkeys(_CALL_DIRECTIVES, "calls and jump tables must be written in C++"),
+    ".extern": "declare it in C++; its name is then known to PTX",
+    ".func": "define the function in C++; its name is then known to PTX",
 }
 
 
@@ -37,47 +34,52 @@ def parse(source: str) -> list[Statement]:
         elif tokens.kind == "modifier":
             statements += _directive(tokens)
         elif tokens.kind == "word" and tokens.peek()[1] == ":":
-            statements.append(Label(tokens.take()))
-            tokens.take()
+            statements.append(_label(tokens))
         elif not tokens.accept(";"):
             statements.append(_instruction(tokens))
     return statements
 
 
-def _directive(tokens: Tokens) -> list[Declaration]:
-    declarations = []
+def _label(tokens: Tokens) -> Label:
+    label = Label(tokens.take())
+    tokens.take()
+    if tokens.accept(".callprototype"):
+        label.prototype = declarations.prototype(tokens)
+        tokens.expect(";")
+    elif tokens.accept(".branchtargets") or tokens.accept(".calltargets"):
+        while not label.targets or tokens.accept(","):
+            label.targets += _targets(tokens)
+        tokens.expect(";")
+    return label
+
+
+def _targets(tokens: Tokens) -> list[Name]:
+    name = tokens.expect_kind("word", "a name")
+    if not tokens.accept("<"):
+        return [Name(name)]
+    count = constants.literal(tokens)
+    if not (count.is_integer and 0 < count.value <= _MOST_TARGETS):
+        raise tokens.fault(f"a range has from 1 to {_MOST_TARGETS} labels")
+    tokens.expect(">")
+    return [Name(f"{name}{index}") for index in range(count.value)]
+
+
+def _directive(tokens: Tokens) -> list[Statement]:
+    declared = []
     if reason := _UNSUPPORTED_DIRECTIVES.get(tokens.text):
         raise Fault(UNSUPPORTED, what="directive", name=tokens.text, reason=reason)
     if tokens.accept(".reg"):
-        declarations = _registers(tokens)
+        declared = declarations.registers(tokens)
+    elif tokens.text in declarations.SPACES:
+        declared = declarations.variables(tokens)
     elif tokens.accept(".pragma"):  # every pragma is a hint to NVIDIA's optimiser
         tokens.expect_kind("string", "a string")
         while tokens.accept(","):
             tokens.expect_kind("string", "a string")
     else:
-        raise tokens.fault("expected an instruction, .reg or .pragma")
+        raise tokens.fault("expected an instruction, a declaration or .pragma")
     tokens.expect(";")
-    return declarations
-
-
-def _registers(tokens: Tokens) -> list[Declaration]:
-    if tokens.accept(".align"):
-        constants.literal(tokens)
-    lanes = int(tokens.take()[2:]) if tokens.text in (".v2", ".v4") else 1
-    if tokens.kind != "modifier" or tokens.text[1:] not in TYPES:
-        raise tokens.fault("expected a type")
-    kind = TYPES[tokens.take()[1:]]
-    declarations: list[Declaration] = []
-    while not declarations or tokens.accept(","):
-        name, size = tokens.expect_kind("word", "a name"), None
-        if tokens.accept("<"):
-            count = constants.literal(tokens)
-            if not count.is_integer:
-                raise tokens.fault("the number of registers must be an integer")
-            size = count.value
-            tokens.expect(">")
-        declarations.append(Declaration(name, kind, lanes, size))
-    return declarations
+    return declared
 
 
 def _instruction(tokens: Tokens) -> Instruction:
@@ -92,25 +94,30 @@ def _instruction(tokens: Tokens) -> Instruction:
     modifiers = []
     while tokens.kind == "modifier":
         modifiers.append(tokens.take()[1:])
-    operands = _operands(tokens, names, ";")
+    operands = _operands(tokens, names, ";", in_call=mnemonic == "call")
     text = tokens.source[start : tokens.start]
     tokens.take()
     return Instruction(guard, mnemonic, tuple(modifiers), operands, names, text)
 
 
-def _operands(tokens: Tokens, names: list[Name], closer: str) -> list[Operand]:
+def _operands(
+    tokens: Tokens, names: list[Name], closer: str, *, in_call: bool = False
+) -> list[Operand]:
     """A list of operands, up to but not including `closer`."""
     operands: list[Operand] = []
     while tokens.text != closer:
         if tokens.kind == "end" or (operands and not tokens.accept(",")):
             raise tokens.fault(f"expected ',' or '{closer}'")
+        if in_call and tokens.text == "(":
+            operands.append(Arguments(_enclosed(tokens, names, ")")))
+            continue
         operand = _operand(tokens, names)
         operands.append(Pair(operand, _operand(tokens, names)) if tokens.accept("|") else operand)
     return operands
 
 
 def _operand(tokens: Tokens, names: list[Name]) -> Operand:
-    next_kind, next_text = tokens.peek()
+    next_kind, _ = tokens.peek()
     if tokens.kind == "word" or (tokens.text in ("!", "-") and next_kind == "word"):
         names.append(_name(tokens))
         return names[-1]
@@ -120,8 +127,6 @@ def _operand(tokens: Tokens, names: list[Name]) -> Operand:
         return Vector(_enclosed(tokens, names, "}"))
     if tokens.text == "[":
         return Address(_enclosed(tokens, names, "]"))
-    if tokens.text == "(" and (next_kind == "word" or next_text == ")"):
-        return Arguments(_enclosed(tokens, names, ")"))
     return constants.expression(tokens)
 
 

@@ -9,7 +9,7 @@ from collections.abc import Container, Sequence
 from typing import NamedTuple
 
 from ptx2llvm.diagnostics import REDECLARED, SYNTAX, Fault, excerpt
-from ptx2llvm.syntax.nodes import Brace, Declaration, Instruction, Label, Statement
+from ptx2llvm.syntax.nodes import Allocation, Brace, Declaration, Instruction, Label, Statement
 from ptx2llvm.syntax.tokens import MAX_NESTING
 
 _MAX_INDEX_DIGITS = 20
@@ -95,8 +95,8 @@ def resolve(statements: Sequence[Statement], predefined: Container[str]) -> list
     listed: set[Outer] = set()
     epoch = 0
     for position, statement in enumerate(statements):
-        if isinstance(statement, Instruction):
-            for name in statement.names:
+        if isinstance(statement, Instruction | Allocation | Label):
+            for name in statement.targets if isinstance(statement, Label) else statement.names:
                 if name.text not in predefined:
                     name.binding = scopes.find(name.text) or Outer(name.text, epoch)
                 if isinstance(name.binding, Outer) and name.binding not in listed:
@@ -106,8 +106,6 @@ def resolve(statements: Sequence[Statement], predefined: Container[str]) -> list
             scopes.open()
             for label in labels[position]:
                 scopes.declare(label)
-        elif isinstance(statement, Label):
-            continue
         elif not scopes.depth:
             events.append(statement)
             epoch += 1

@@ -31,7 +31,7 @@ class Tokens:
     def __init__(self, source: str) -> None:
         self.source = source
         self._matches = (match for match in _TOKEN.finditer(source) if match.lastgroup != "space")
-        self._depth = 0
+        self.depth = 0
         self._next = next(self._matches, None)
         self.kind, self.text, self.start = "", "", 0
         self.take()
@@ -78,8 +78,8 @@ class Tokens:
     @contextmanager
     def nested(self) -> Iterator[None]:
         """Guards each recursion of the parser."""
-        if self._depth == MAX_NESTING:
+        if self.depth == MAX_NESTING:
             raise self.fault(f"more than {MAX_NESTING} levels of nesting")
-        self._depth += 1
+        self.depth += 1
         yield
-        self._depth -= 1
+        self.depth -= 1

@@ -9,12 +9,22 @@ from ptx2llvm.syntax.scopes import Outer
 from ptx2llvm.types import PRED
 
 REGISTERS = "".join(f".reg .b{bits} b{bits}_<8>; " for bits in (8, 16, 32, 64, 128))
-REGISTERS += ".reg .pred p<4>; target: "
+REGISTERS += ".reg .pred p<4>; .param .b64 argument[2]; table: .branchtargets target; "
+REGISTERS += "prototype: .callprototype _ (.param .b32 _); target: "
+_CONSTANTS = {"cp": "16", "applypriority": "128", "discard": "128", "setmaxnreg": "64"}
 
 
 def _operand(parameter, form):
-    if parameter.shape in ("address", "constant", "label"):
-        return {"address": "[b64_3]", "constant": "1", "label": "target"}[parameter.shape]
+    if parameter.shape == "address":
+        return "[argument]" if form.space.startswith("param") else "[b64_3]"
+    if parameter.shape == "constant":
+        return _CONSTANTS.get(form.mnemonic, "1")
+    if parameter.shape == "label":
+        return parameter.name
+    if parameter.name == "d" and form.arrival and form.space == "shared::cluster":
+        return "_"
+    if parameter.name == "d" and parameter.shape == "selected" and not form.second:
+        return "b32_0.h0" if form.mnemonic.endswith("2") else "b32_0.b0"
     kind = parameter.type_in(form)
     prefix = "p" if kind == PRED else f"b{kind.bits}_"
     if parameter.shape == "vector" and form.vec:
@@ -24,6 +34,8 @@ def _operand(parameter, form):
 
 def instruction(pattern, form):
     """A use of a form, on the registers that REGISTERS declares."""
+    if form.mnemonic == "call":
+        return f"{form} b64_3, (b32_0), prototype;"
     results = "|".join(_operand(parameter, form) for parameter in pattern.results)
     sources = [_operand(p, form) for p in pattern.sources if p.name != "policy" or form.policy]
     return f"{form} {', '.join(filter(None, [results, *sources]))};"

@@ -80,7 +80,7 @@ def test_clangs_own_spellings_and_dead_code_are_accepted(build):
     harness.assert_passes(program)
 
 
-@pytest.mark.parametrize("name", ["carry_chains", "scopes", "operands"])
+@pytest.mark.parametrize("name", ["carry_chains", "scopes", "operands", "symbols"])
 def test_debug_builds_keep_state_across_statements(name, tmp_path):
     source = harness.CONFORMANCE / "ptx" / f"{name}.cu"
     harness.assert_passes(harness.build(source, tmp_path / "program", "-G"))
@@ -118,3 +118,16 @@ def test_an_old_program_may_define_what_its_architecture_lacks(build):
         }
     """
     harness.assert_passes(build(text, "-std=c++11", "-arch=sm_52"))
+
+
+def test_instructions_of_later_chips_and_hints(tmp_path):
+    source = harness.ROOT / "tests" / "ptx" / "later_chips.cu"
+    harness.assert_passes(harness.build(source, tmp_path / "program", "-arch=sm_90"))
+
+
+def test_ret_outside_a_kernel_is_refused(errors_of):
+    report = errors_of("""
+        __device__ __noinline__ void leave(int* p) { asm volatile("ret;"); *p = 1; }
+        __global__ void kernel(int* p) { leave(p); }
+    """)
+    assert report.startswith("bad.cu:2:") and "only a kernel" in report

@@ -145,9 +145,17 @@ def lop3(table, a, b, c):
     return sum((table >> row & 1) << i for i, row in enumerate(rows))
 
 
+def reference(form, *operands):
+    if not form.pair:
+        return REFERENCES[form.mnemonic](form, *operands)
+    halves = (parts(Type(form.pair[0], 32), operand, 16) for operand in operands)
+    low, high = (REFERENCES[form.mnemonic](form, *pair) for pair in zip(*halves, strict=True))
+    return high << 16 | low % 2**16
+
+
 def test_integer_bit_shift_and_logic_forms(tmp_path):
     cases = [
-        scalar.form_case(pattern, form, REFERENCES[form.mnemonic])
+        scalar.form_case(pattern, form, reference)
         for family in (integer, bits, shift, logic)
         for pattern, form in batch.forms_of(family)
         if form.mnemonic != "lop3"

@@ -13,6 +13,8 @@ CELLS = {
     "shared": "extern __shared__ ulonglong2 shared[]; auto* cell = shared + threadIdx.x;",
     "local": "ulonglong2 own[2], *cell = own + (row & 1);",
 }
+NAMED = ("const", "param", "param::func")
+"""Spaces that only a declared variable is in. conformance/ptx/symbols.cu tests them."""
 LOW_64 = 2**64 - 1
 
 
@@ -110,7 +112,7 @@ def atomic_case(number, form):
 
 @pytest.mark.parametrize("limit", [12, pytest.param(200, marks=pytest.mark.slow)])
 def test_loads_and_stores(limit, tmp_path):
-    forms = [form for _, form in batch.forms_of(memory, limit) if form.space != "const"]
+    forms = [form for _, form in batch.forms_of(memory, limit) if form.space not in NAMED]
     forms = [form for form in forms if form.mnemonic in ("ld", "ldu", "st")]
     batch.assert_all_pass([transfer_case(*pair) for pair in enumerate(forms)], tmp_path)
 

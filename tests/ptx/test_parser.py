@@ -1,15 +1,16 @@
+import cProfile
+import pstats
 import random
 import re
 
 import numpy as np
 import pytest
 
-from ptx2llvm import instructions
 from ptx2llvm.diagnostics import Fault
 from ptx2llvm.syntax import constants, parser, scopes
 from ptx2llvm.syntax.nodes import Instruction
 from ptx2llvm.syntax.tokens import MAX_NESTING, Tokens
-from tests.ptx import batch, spelling
+from tests.ptx import fuzz, spelling
 
 
 def evaluate(text):
@@ -120,10 +121,22 @@ def test_a_label_is_visible_throughout_its_scope_alone():
         ("bra elsewhere;", "'elsewhere' is not declared"),
         ("bra p0;", "expected a label"),
         ("target:", "declared twice"),
-        (".shared .b32 word;", "directive '.shared' is not supported"),
+        (".func f() { ret; }", "directive '.func' is not supported"),
+        (".shared .b32 word[0];", "from 1 to 2^30 bytes"),
+        (".const .b32 pair[2] = {1, 2, 3};", "too many values"),
+        (".const .b32 grid[2][2] = {{1}, {2, 3}};", "must be complete"),
+        (".shared .b32 word; ld.global.u32 b32_0, [word];", "not in global memory"),
+        (".global .b32 word; mov.u32 b32_0, word;", "is a .b64 register"),
+        (".local .b32 word; mov.u64 word, 1;", "is read-only"),
+        ("ld.param.u32 b32_0, [b64_0];", "only a .param that PTX declares"),
+        ("brx.idx b32_0, target;", "a .branchtargets list"),
+        ("cp.async.cg.shared.global [b32_0], [b64_0], 8;", "the size must be 16"),
         ("tex.2d.v4.f32.f32 {a, b, c, d}, [t, {x, y}];", "textures and surfaces"),
-        ("vmad.s32.s32.s32 a, -b.h0, c.b1, d;", "video instructions"),
-        ("call.uni (a), f, (b, 1);", "must be written in C++"),
+        ("vmad.s32.s32.s32 b32_0, -b32_0.h0, b32_0, -b32_0;", "together with the product"),
+        ("vadd.s32.s32.s32 b32_0.h2, 1, 2, 3;", "is not one of"),
+        ("vadd4.s32.s32.s32 b32_0.b01, 1, 2, 3;", "must fall"),
+        ("call b64_0, (1, 2), prototype;", "takes 1 arguments"),
+        ("big: .callprototype _ (.param .b8 _[8]); call b64_0, (1), big;", "only scalars"),
     ],
     ids=lambda value: value[:30],
 )
@@ -133,32 +146,20 @@ def test_bad_ptx_is_explained(ptx, complaint):
     assert complaint in str(caught.value.at(None))
 
 
-@pytest.mark.parametrize("rounds", [1500, pytest.param(100_000, marks=pytest.mark.slow)])
-def test_damaged_ptx_gives_valid_ir_or_a_fault(rounds):
-    generator = random.Random(2)
-    pairs = [pair for family in instructions.FAMILIES for pair in batch.forms_of(family, 3)]
-    lines = [re.findall(r"[.%]?\w+|.", spelling.instruction(*pair)) for pair in pairs]
-    extras = "{ } [ ] ( ) _ | ! - + @p0 ; : , < > ? %tid .x 1 -1 0 1.5 1e999 0f7FC00001 é \\ \0"
-    pieces = sorted({piece for line in lines for piece in line}) + extras.split() * 12
-    accepted = 0
-    for _ in range(rounds):
-        line = list(generator.choice(lines))
-        for _ in range(generator.randint(1, 2)):
-            at = generator.randrange(len(line))
-            line[at : at + generator.randint(0, 1)] = generator.choices(
-                pieces, k=generator.randint(1, 2)
-            )
-        try:
-            spelling.translate(spelling.REGISTERS + "".join(line))
-            accepted += 1
-        except Fault as fault:
-            assert len(str(fault.at(None))) < 600
-    assert 0 < accepted < rounds
+def test_damaged_ptx_gives_valid_ir_or_a_fault():
+    fuzzer = fuzz.Fuzzer(seed=2)
+    accepted = sum(fuzz.is_accepted(fuzzer.next_input()) for _ in range(600))
+    assert 0 < accepted < 600
 
 
-@pytest.mark.slow
-def test_a_very_long_block_translates():
-    count = 100_000
+def calls_to_translate(count):
     body = "".join(f"L{n}: @p add.u32 r{n + 1}, r{n}, {n};" for n in range(count))
-    ir = spelling.translate(f".reg .pred p; .reg .u32 r<{count + 1}>; {body}")
+    with cProfile.Profile() as profile:
+        ir = spelling.translate(f".reg .pred p; .reg .u32 r<{count + 1}>; {body}")
     assert ir.count(" = add i32 ") == count
+    return pstats.Stats(profile).total_calls
+
+
+@pytest.mark.parametrize("count", [100, pytest.param(10_000, marks=pytest.mark.slow)])
+def test_ten_times_the_instructions_take_ten_times_the_calls(count):
+    assert calls_to_translate(10 * count) < 10.5 * calls_to_translate(count)

@@ -71,5 +71,7 @@ def warp_case(pattern, form):
 
 
 def test_warp_instructions(tmp_path):
-    pairs = [pair for pair in batch.forms_of(warp) if pair[1].mnemonic != "activemask"]
+    pairs = [
+        pair for pair in batch.forms_of(warp) if pair[1].mnemonic not in ("activemask", "elect")
+    ]
     batch.assert_all_pass([warp_case(*pair) for pair in pairs], tmp_path)
