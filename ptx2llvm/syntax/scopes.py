@@ -81,7 +81,7 @@ class Scopes:
             for key, index in members:
                 found = frame.get(key)
                 if isinstance(found, Variable) and index < (found.declaration.size or 0):
-                    return found._replace(name=name)
+                    return Variable(name, found.declaration, found.serial)
         return None
 
 

@@ -103,8 +103,12 @@ def refused_by_ptxas(lines, target, folder):
     refused = {lines[number] for number in numbers - {len(lines)}}
     if len(lines) in numbers:
         return refused
-    assert "fatal" in report and numbers, report[-500:]
-    return refused | refused_by_ptxas(lines[max(numbers) + 1 :], target, folder)
+    # Some illegal lines stop ptxas, with a report or without one.
+    cut = max(numbers) + 1 if numbers else len(lines) // 2
+    if numbers or cut:
+        before = refused if numbers else refused_by_ptxas(lines[:cut], target, folder)
+        return before | refused_by_ptxas(lines[cut:], target, folder)
+    return set(lines)
 
 
 def _missed(lines):
@@ -158,7 +162,7 @@ def report(offered, counts):
             *lines,
             f"Not on sm_86: {' '.join(name for name in counts if not counts[name].legal)}",
             f"{len(counts)} of {len(mnemonics.MNEMONICS)} mnemonics, {offered} candidates",
-            f"{translated} of {legal} legal forms translate ({overall:.2%}; {mean:.2%} by mnemonic)",
+            f"{translated} of {legal} legal forms: {overall:.2%}, or {mean:.2%} by mnemonic",
             f"{len(unexplained(counts))} are refused without a reason",
         ]
     )

@@ -1,14 +1,14 @@
 """What the registry declares, against LLVM's verifier, the docs and NVIDIA's ptxas."""
 
 import itertools
-import re
 
 import pytest
 
-from ptx2llvm import instructions, reference, registry
+from ptx2llvm import instructions, mnemonics, reference, registry
 from ptx2llvm.diagnostics import Fault
 from tests import harness
-from tests.ptx import batch, spelling
+from tests.ptx import batch, census, spelling
+from tests.ptx.census import refused_by_ptxas
 
 
 def every_form(limit):
@@ -44,20 +44,13 @@ def test_the_manual_page_lists_what_is_declared():
     assert page.endswith(reference.markdown()), "run: python -m ptx2llvm.reference docs/ptx.md"
 
 
-def refused_by_ptxas(lines, target, folder):
-    """The lines that ptxas reports an error in."""
-    ptxas = harness.nvidia_tool("ptxas") or pytest.skip("NVIDIA's toolkit is not installed")
-    head = f".version 8.8\n.target {target}\n.address_size 64\n.entry k() {{ {spelling.REGISTERS}\n"
-    # With one certain error, ptxas stops before it generates code.
-    (folder / "forms.ptx").write_text(head + "\n".join([*lines, "mul.u32 p0;", "}"]))
-    report = harness.run(ptxas, f"-arch={target}", "forms.ptx", cwd=folder).stderr
-    numbers = {int(number) - 5 for number in re.findall(r"line (\d+); error", report)}
-    assert len(lines) in numbers, report
-    return {lines[number] for number in numbers - {len(lines)}}
+@pytest.fixture
+def ptxas():
+    return harness.nvidia_tool("ptxas") or pytest.skip("NVIDIA's toolkit is not installed")
 
 
 @pytest.mark.nvidia
-def test_ptxas_accepts_every_form(tmp_path):
+def test_ptxas_accepts_every_form(ptxas, tmp_path):
     # The forms without .sync ended with sm_60, which today's ptxas cannot target.
     pairs = [(p, f) for p, f in every_form(2000) if f.sync or f.mnemonic not in ("shfl", "vote")]
     lines = list(itertools.starmap(spelling.instruction, pairs))
@@ -65,7 +58,7 @@ def test_ptxas_accepts_every_form(tmp_path):
 
 
 @pytest.mark.nvidia
-def test_ptxas_refuses_the_combinations_that_rules_exclude(tmp_path):
+def test_ptxas_refuses_the_combinations_that_rules_exclude(ptxas, tmp_path):
     lines = []
     for entry in itertools.chain(*registry.ENTRIES.values()):
         for form in itertools.islice(entry.pattern.forms(), 0, 30000 if entry.lower else 0):
@@ -74,3 +67,16 @@ def test_ptxas_refuses_the_combinations_that_rules_exclude(tmp_path):
             except Fault:
                 lines.append(spelling.instruction(entry.pattern, form))
     assert sorted(set(lines) - refused_by_ptxas(lines, "sm_86", tmp_path))[:40] == []
+
+
+@pytest.mark.nvidia
+def test_nearly_all_that_ptxas_accepts_translates(ptxas, tmp_path):
+    offered, counts = census.count(tmp_path, mnemonics.implemented())
+    print(census.report(offered, counts))
+    assert min(census.shares(counts)) >= 0.95
+    assert census.unexplained(counts)[:40] == []
+
+
+def test_every_mnemonic_of_the_manual_is_implemented_or_refused():
+    assert sorted(registry.ENTRIES) == sorted(mnemonics.MNEMONICS)
+    assert len(mnemonics.MNEMONICS) == 135 and len(mnemonics.implemented()) >= 112

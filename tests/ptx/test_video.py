@@ -1,4 +1,4 @@
-"""Video instructions with seeded selectors, against the manual's pseudo-code in Python's integers."""
+"""Video instructions with seeded selectors, against the manual's rules in Python's integers."""
 
 import operator
 import random
