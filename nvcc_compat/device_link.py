@@ -18,6 +18,7 @@ from kermes.targets import DEFAULT_TARGET
 from nvcc_compat import diagnostics
 from nvcc_compat.ir.host import REGISTER_UNIT
 from nvcc_compat.job import Job
+from nvcc_compat.options import Phase
 
 _NVIDIAS_MAGIC = b"\x50\xed\x55\xba"
 
@@ -39,6 +40,8 @@ static void add(void (*register_globals)(void**)) {{
 }}
 """
 _UNIT = "__attribute__((weak)) void {name}(void (*globals)(void**)) {{ add(globals); }}\n"
+# Two results of -dlink that share an object would each have a copy of its variables.
+_CLAIM = '__attribute__((visibility("hidden"))) char __kermes_device_linked_twice_{unit} = 1;\n'
 _LINKER_WARNING = (
     'const char why{name}[] __attribute__((weak, section(".gnu.warning.{name}"))) = {text};\n'
 )
@@ -78,6 +81,8 @@ class Linked(NamedTuple):
 
     binary: fatbin.FatBinary
     units: list[str]
+    claimed: list[str]
+    """The units that no other -dlink may have. An archive's members may turn out unused."""
     left_out: dict[str, str]
     """Why, by unit."""
 
@@ -107,7 +112,9 @@ def link(job: Job, codes: list[Relocatable], stem: str) -> Linked:
                 break
             left_out.update(stranded)
         binary = device_code.finish(job, whole, stem) if whole else fatbin.FatBinary([])
-    return Linked(binary, list(parts), left_out)
+    is_explicit = Phase.DEVICE_LINK in job.options.phases
+    claimed = [unit for unit, part in parts.items() if is_explicit and not part.in_archive]
+    return Linked(binary, list(parts), claimed, left_out)
 
 
 class _Part(NamedTuple):
@@ -166,6 +173,7 @@ def registration_object(job: Job, linked: Linked) -> Path:
         section=fatbin.FINISHED_SECTION, alignment=fatbin.ALIGNMENT, path=path
     )
     entries = "".join(_UNIT.format(name=REGISTER_UNIT + unit) for unit in linked.units)
+    entries += "".join(_CLAIM.format(unit=unit) for unit in linked.claimed)
     reasons = "".join(
         _LINKER_WARNING.format(name=REGISTER_UNIT + unit, text=json.dumps(f"kermes: {why}"))
         for unit, why in linked.left_out.items()

@@ -109,6 +109,15 @@ def test_a_failed_device_link_says_why(inputs, message, project, tmp_path):
     assert not list(tmp_path.iterdir())
 
 
+def test_an_object_cannot_be_in_two_device_links(project, tmp_path):
+    results = [tmp_path / "first.o", tmp_path / "second.o"]
+    for result in results:
+        harness.nvcc("-dlink", "left/part.o", "-o", result, cwd=project, check=True)
+    done = harness.nvcc("-shared", "left/part.o", *results, "-o", tmp_path / "x.so", cwd=project)
+    assert done.returncode != 0
+    assert "__kermes_device_linked_twice" in done.stderr
+
+
 def test_an_unused_member_of_an_archive_is_left_out(project, tmp_path):
     (tmp_path / "unused.cu").write_text(
         "__device__ int missing(); __global__ void never(int* p) { *p = missing(); }"
