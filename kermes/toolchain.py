@@ -39,6 +39,11 @@ def program(name: str) -> str:
     return str(prefix() / "bin" / versioned)
 
 
+def resource_folder() -> Path:
+    """Where clang keeps its own headers."""
+    return prefix() / "lib" / "clang" / str(LLVM_MAJOR)
+
+
 def libllvm() -> Path:
     """LLVM's shared library."""
     return prefix() / "lib" / f"libLLVM-{LLVM_MAJOR}.so"

@@ -129,12 +129,19 @@ class _Header:
         if folder == str(self._toolkit / "include") or not Path(folder).is_dir() or not folder:
             return False
         present = {entry.name for entry in Path(folder).iterdir()}
-        for file in self._files:
-            parts = file.split("/")
-            for start in range(max(1, len(parts) - 3), len(parts)):
-                if parts[start] in present and Path(folder, *parts[start:]).exists():
-                    return True
-        return False
+        names = (
+            file[len(root) + 1 :]
+            for root in self._search_folders()
+            for file in self._files
+            if file.startswith(root + "/")
+        )
+        return any(name.split("/")[0] in present and Path(folder, name).exists() for name in names)
+
+    def _search_folders(self) -> list[str]:
+        own = toolchain.resource_folder() / "include"
+        given = zip(self._command, self._command[1:], strict=False)
+        named = [folder for flag, folder in given if flag.endswith(("-isystem", "-idirafter"))]
+        return [*named, str(own), str(own / "cuda_wrappers")]
 
 
 def _evict(folder: Path) -> None:

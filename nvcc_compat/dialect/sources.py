@@ -109,7 +109,7 @@ class Parse:
         self.side = side
         """"device" or "host"."""
         self.text = functools.cache(overlay.text)
-        resources = toolchain.prefix() / "lib" / "clang" / str(toolchain.LLVM_MAJOR)
+        resources = toolchain.resource_folder()
         extra = [f"-resource-dir={resources}", "-ferror-limit=0", *overlay.arguments]
         self.unit = cindex.Index.create().parse(source, [*arguments, *extra])
 

@@ -50,6 +50,8 @@ def test_the_precompiled_header_follows_macros_and_folders(tmp_path):
         return harness.nvcc("k.cu", "-run", "-Iown", *flags, cwd=tmp_path).returncode
 
     assert (status(), status("-DNDEBUG"), status("-DFROM_HEADER=4")) == (1, 0, 5)
+    (tmp_path / "own/exception.h").write_text("#error only bits/exception.h is included")
+    assert "-include-pch" in harness.nvcc("k.cu", "-c", "-v", "-Iown", cwd=tmp_path).stderr
     (tmp_path / "own/ctype.h").write_text("#include_next <ctype.h>\n#define FROM_HEADER 10\n")
     assert status() == 11
 
