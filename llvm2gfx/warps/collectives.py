@@ -93,6 +93,11 @@ def with_callers(functions: Iterable[Ref]) -> set[Ref]:
     return found
 
 
+def is_pointed_to(function: Ref) -> bool:
+    """Whether a function's address is taken."""
+    return len(values.users(function)) > len(values.calls_to(function))
+
+
 def inline_into_kernels(functions: Iterable[Ref]) -> None:
     """Mark functions, and all that call them, for `always-inline`."""
     for function in with_callers(functions):
@@ -116,8 +121,7 @@ class Hidden:
         for name in (*BARRIERS, *WARP_OPERATIONS):
             for function in with_callers(map(values.function_of, calls(module, name))):
                 self._inside[function].add(name)
-                is_pointed_to = len(values.users(function)) > len(values.calls_to(function))
-                if is_pointed_to and not is_kernel(function):
+                if is_pointed_to(function) and not is_kernel(function):
                     self._indirect.add(name)
 
     def __bool__(self) -> bool:

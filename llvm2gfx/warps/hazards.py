@@ -39,12 +39,15 @@ class Region(NamedTuple):
 class Hazards:
     """The analysis of a function whose collectives each start a block."""
 
-    def __init__(self, function: Ref, wave_size: int, hidden: collectives.Hidden) -> None:
+    def __init__(
+        self, function: Ref, wave_size: int, hidden: collectives.Hidden, polling_calls: set[Ref]
+    ) -> None:
         self._function, self._hidden = function, hidden
         self.flow = flow = Flow(function)
         self._uniformity = Uniformity(function, flow)
         self._whole_wave = Varies.BY_WARP if wave_size == 32 else Varies.NEVER
-        self._polls = [(loop, reads) for loop in flow.loops if (reads := waiting.polls(flow, loop))]
+        polls = ((loop, waiting.polls(flow, loop, polling_calls)) for loop in flow.loops)
+        self._polls = [(loop, reads) for loop, reads in polls if reads]
 
         self._barriers: dict[Ref, Ref] = {}
         self._warp_operations: dict[Ref, Ref] = {}
@@ -136,10 +139,14 @@ class Hazards:
         return self.flow.after((loop.header for loop in region.waiting_loops), stop=self._barriers)
 
     def _require_release(self, loop: Loop, reads: list[Ref]) -> None:
-        """A lane that gets a lock cannot release it after its wave has left the function."""
+        """No lane leaves a function before the others, so a wait must be ended inside it."""
         if not is_kernel(self._function) and all(waiting.is_fixed(r, loop) for r in reads):
             afterwards = self.flow.after(to for _, to in self.flow.exits(loop))
-            if not afterwards & self._writers:
+            if all(map(c.IsALoadInst, reads)):
+                is_released = any(waiting.is_passed_on(read, afterwards) for read in reads)
+            else:
+                is_released = not afterwards.isdisjoint(self._writers)
+            if not is_released:
                 raise _cannot_inline(reads[0], "a loop waits for another thread")
 
     def _parts_barriers(self, split: Split) -> bool:

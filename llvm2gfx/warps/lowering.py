@@ -22,9 +22,11 @@ _CLEAN_UP = (
 def lower(ir: Builder, target: Target, machine: Ref) -> None:
     """Schedule lanes where they may wait for each other, and define the collectives."""
     module = ir.module
-    pollers = _inline_waiting_loops(ir)
+    _inline_polling_functions(ir)
+    polling_calls = _polling_calls(ir)
+    pollers = {f for f in _own_functions(ir) if _waits(ir, f, polling_calls)}
     if pollers or collectives.calls(module, *collectives.OPAQUE):
-        _lower_collectives(ir, target, machine, pollers)
+        _lower_collectives(ir, target, machine, pollers, polling_calls)
     for function in module.definitions():
         _make_reducible(ir, function)
 
@@ -45,7 +47,9 @@ def _normalise(ir: Builder, function: Ref) -> None:
     ir.module.run_passes("unreachableblockelim,lower-switch,mergereturn,lcssa", on=function)
 
 
-def _lower_collectives(ir: Builder, target: Target, machine: Ref, pollers: set[Ref]) -> None:
+def _lower_collectives(
+    ir: Builder, target: Target, machine: Ref, pollers: set[Ref], polling_calls: set[Ref]
+) -> None:
     module = ir.module
     _lower_exits(ir)
     hidden = collectives.Hidden(module)
@@ -53,7 +57,11 @@ def _lower_collectives(ir: Builder, target: Target, machine: Ref, pollers: set[R
     scheduled = False
     for function in _own_functions(ir):
         if hidden or function in involved:
-            scheduled |= _schedule_if_needed(ir, function, target, hidden)
+            _normalise(ir, function)
+            _give_collectives_own_blocks(ir, function)
+            if region := Hazards(function, target.wave_size, hidden, polling_calls).region():
+                scheduler.schedule(ir, function, region)
+                scheduled = True
     if scheduled:
         library.link(module, target)
         module.run_passes("always-inline,function(sroa,instsimplify)", machine)
@@ -67,22 +75,37 @@ def _own_functions(ir: Builder) -> list[Ref]:
     return [f for f in ir.module.definitions() if not attributes.get(f, library.ATTRIBUTE)]
 
 
-def _inline_waiting_loops(ir: Builder) -> set[Ref]:
-    """Returns the functions that may then have such a loop."""
+def _polling_functions(ir: Builder) -> list[Ref]:
+    return [f for f in _own_functions(ir) if not is_kernel(f) and waiting.may_poll(f)]
 
-    def waits(function: Ref) -> bool:
-        if c.CountBasicBlocks(function) == 1 or not waiting.may_poll(function):
-            return False
-        _normalise(ir, function)
-        flow = Flow(function)
-        return any(waiting.polls(flow, loop) for loop in flow.loops)
 
-    # A loop may also poll through a call, which shows only once that is inlined.
-    callees = [f for f in _own_functions(ir) if not is_kernel(f) and waiting.may_poll(f)]
-    if callees:
+def _inline_polling_functions(ir: Builder) -> None:
+    if callees := _polling_functions(ir):
         collectives.inline_into_kernels(callees)
         ir.module.run_passes("always-inline,globaldce,function(sroa,early-cse,simplifycfg)")
-    return set(filter(waits, _own_functions(ir)))
+
+
+def _polling_calls(ir: Builder) -> set[Ref]:
+    """The calls in kernels that could not be inlined, and whose result may be a polled value."""
+    callees = {f for f in collectives.with_callers(_polling_functions(ir)) if not is_kernel(f)}
+    if not callees:
+        return set()
+    by_pointer = any(map(collectives.is_pointed_to, callees))
+    kernels = filter(is_kernel, _own_functions(ir))
+    return {
+        call
+        for kernel in kernels
+        for call in filter(c.IsACallInst, values.instructions(kernel))
+        if values.callee(call) in callees or (by_pointer and not c.IsAFunction(values.callee(call)))
+    }
+
+
+def _waits(ir: Builder, function: Ref, polling_calls: set[Ref]) -> bool:
+    if c.CountBasicBlocks(function) == 1 or not (polling_calls or waiting.may_poll(function)):
+        return False
+    _normalise(ir, function)
+    flow = Flow(function)
+    return any(waiting.polls(flow, loop, polling_calls) for loop in flow.loops)
 
 
 def _lower_exits(ir: Builder) -> None:
@@ -92,17 +115,6 @@ def _lower_exits(ir: Builder) -> None:
             raise diagnostics.CANNOT_INLINE.at(values.location(call), what="a thread exits")
         c.BuildRetVoid(ir.at_end(rewriting.split_before(ir, call)).ref)
         c.InstructionEraseFromParent(call)
-
-
-def _schedule_if_needed(
-    ir: Builder, function: Ref, target: Target, hidden: collectives.Hidden
-) -> bool:
-    _normalise(ir, function)
-    _give_collectives_own_blocks(ir, function)
-    region = Hazards(function, target.wave_size, hidden).region()
-    if region:
-        scheduler.schedule(ir, function, region)
-    return bool(region)
 
 
 def _give_collectives_own_blocks(ir: Builder, function: Ref) -> None:

@@ -1,6 +1,7 @@
 """Finds the loops that may wait for another thread, such as spin locks."""
 
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Collection, Iterator
 
 from kermes import primitives
 from kermes.llvm import rewriting, values
@@ -40,17 +41,41 @@ def _is_users_fence(instruction: Ref) -> bool:
     return is_fence and not collectives.is_barrier_fence(instruction)
 
 
-def polls(flow: Flow, loop: Loop) -> list[Ref]:
+def polls(flow: Flow, loop: Loop, polling_calls: Collection[Ref] = ()) -> list[Ref]:
     """The reads that decide when a loop ends, and whose result another thread may change."""
     body = list(_body(loop.blocks))
     fenced = any(map(_is_users_fence, body))
     reads = {each for each in body if _may_see_others(each, after_fence=fenced)}
+    reads.update(each for each in body if each in polling_calls)
     if not reads or _lets_everyone_run(flow, loop, body):
         return []
     deciding = [read for read in _decisive_values(flow, loop) if read in reads]
     # A plain load from an address that moves on is a walk over data.
-    deciding = [r for r in deciding if _may_see_others(r, after_fence=False) or is_fixed(r, loop)]
+    deciding = [r for r in deciding if not _is_plain_load(r) or is_fixed(r, loop)]
     return [] if _is_lock_free(flow, loop, deciding) else deciding
+
+
+def _is_plain_load(read: Ref) -> bool:
+    return bool(c.IsALoadInst(read)) and not _may_see_others(read, after_fence=False)
+
+
+def is_passed_on(read: Ref, blocks: set[Ref]) -> bool:
+    """Whether some blocks write what a loop has polled, as the holder of a ticket lock does."""
+    polled = _shape(c.GetOperand(read, 0))
+    for each in _body(blocks):
+        operation = c.GetInstructionOpcode(each)
+        if operation in (Op.STORE, Op.ATOMIC_RMW, Op.CMPXCHG):
+            address = c.GetOperand(each, 1 if operation == Op.STORE else 0)
+            if _shape(address) == polled:
+                return True
+    return False
+
+
+def _shape(address: Ref, depth: int = 4) -> object:
+    """A key that two computations of one address share."""
+    if depth and c.GetInstructionOpcode(address) in (Op.GEP, Op.ADDRSPACECAST, Op.LOAD):
+        return tuple(_shape(each, depth - 1) for each in values.operands(address))
+    return address
 
 
 def is_fixed(read: Ref, loop: Loop) -> bool:
@@ -81,6 +106,9 @@ def _decisive_values(flow: Flow, loop: Loop) -> list[Ref]:
     exiting = {block for block, _ in flow.exits(loop)}
     all_counted = not all(_in_every_turn(flow, loop, block) for block in exiting) or not exiting
     pending = list(conditions if all_counted else filter(None, map(flow.condition, exiting)))
+    stores = defaultdict(list)
+    for store in filter(c.IsAStoreInst, _body(loop.blocks)):
+        stores[rewriting.underlying(c.GetOperand(store, 1))].append(store)
     found: dict[Ref, None] = {}
     while pending:
         value = pending.pop()
@@ -88,18 +116,12 @@ def _decisive_values(flow: Flow, loop: Loop) -> list[Ref]:
             continue
         found[value] = None
         pending += values.operands(value)
-        if c.IsALoadInst(value) and _is_private(c.GetOperand(value, 0)):
-            # What was polled may get here through a local array.
-            stores = filter(c.IsAStoreInst, _body(loop.blocks))
-            pending += (store for store in stores if _is_private(c.GetOperand(store, 1)))
+        if c.IsALoadInst(value):  # what was polled may get here through an array
+            pending += stores.pop(rewriting.underlying(c.GetOperand(value, 0)), [])
         if c.IsAPHINode(value) and not all_counted and _merges_paths(value, loop):
             pending += conditions
             all_counted = True
     return list(found)
-
-
-def _is_private(address: Ref) -> bool:
-    return rewriting.address_space(address) == primitives.LOCAL
 
 
 def _merges_paths(phi: Ref, loop: Loop) -> bool:

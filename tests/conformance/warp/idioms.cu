@@ -138,6 +138,19 @@ __global__ void lagging_lanes(int*, int* out) {
   out[own_index()] = first + __shfl_sync(FULL, lane, 3);
 }
 
+__device__ int read_first(volatile int* state) { return state[0]; }
+__device__ int read_second(volatile int* state) { return state[1]; }
+__device__ int (*readers[])(volatile int*) = {read_first, read_second};
+
+// The read that a loop waits on is behind a pointer.
+__global__ void polls_in_call(int* state, int* out) {
+  int seen = 5;
+  if (threadIdx.x == 0)
+    while (!(seen = readers[state[2]](state))) continue;
+  out[own_index()] = seen;
+  if (threadIdx.x == 1) atomicExch(state, 5);
+}
+
 // A loop with three ways in, two of them from one branch.
 __global__ void tangle(int* state, int* out) {
   unsigned a = own_index(), b = 1, turns = state[0] + 6;
@@ -190,6 +203,7 @@ int main() {
   for (int i = 0; i < ALL; i++) EXPECT_EQ(got[i], -1);
   got = run(lagging_lanes);
   for (int i = 0; i < ALL; i++) EXPECT_EQ(got[i], i % 32 < 16 ? i % 32 + 16 + 3 : 103);
+  EXPECT(run(polls_in_call) == std::vector<int>(ALL, 5));
   got = run(tangle);
   for (int i = 0; i < ALL; i++) EXPECT_EQ((unsigned)got[i], untangled(i));
   return check::verdict();
