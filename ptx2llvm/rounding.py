@@ -6,7 +6,7 @@ the rounding mode for code that LLVM can see.
 
 from llvmlite import ir as llvm
 
-from ptx2llvm.types import B16, F32, S32, U32, Type
+from ptx2llvm.types import B16, F16, F32, PRED, S32, U32, Type
 from ptx2llvm.values import Value, llvm_type
 
 ANY = "{round:rn|rz|rm|rp}"
@@ -97,9 +97,16 @@ def square_root(a: Value, rounding: str) -> Value:
     return _redirect(nearest, rounding, remainder < 0, remainder > 0)
 
 
+def _fenced(a: Value) -> Value:
+    """`a`, cut off from the operation that made it. A constant stays one."""
+    is_constant = a.ir.intrinsic("is.constant", a, result=PRED)
+    return is_constant.select(a, a.ir.intrinsic("arithmetic.fence", a))
+
+
 def narrow(a: Value, kind: Type, rounding: str) -> Value:
     """A float as another type of float."""
-    nearest = a.to(kind)
+    # LLVM would merge a product and its conversion into v_fma_mixlo_f16, which loses a zero's sign.
+    nearest = (_fenced(a) if (a.type, kind) == (F32, F16) else a).to(kind)
     if rounding in ("rn", "") or kind.bits >= a.type.bits:
         return nearest
     back = abs(nearest.to(a.type))

@@ -82,8 +82,12 @@ def fma(ir: Builder, form: Form, *operands: Value) -> Value:
 @instruction(*(f"{m}.{rest} d, a" for m in ("abs", "neg") for rest in (f"ftz?.{_F16}", _BF16)))
 def change_sign(ir: Builder, form: Form, a: Value) -> Value:
     """The absolute value or the negation of halves."""
-    lanes = together("llvm.fabs" if form.mnemonic == "abs" else "fneg", _lanes(form, a))
-    return formats.join([formats.encode(_name(form), lane) for lane in lanes])
+    if "bf16" in _name(form):
+        signs = a.like(0x80008000)
+        return a & ~signs if form.mnemonic == "abs" else a ^ signs
+    return formats.join(
+        together("llvm.fabs" if form.mnemonic == "abs" else "fneg", _lanes(form, a))
+    )
 
 
 @instruction(

@@ -8,7 +8,7 @@ import gmpy2
 import pytest
 
 from ptx2llvm.instructions import approximate, comparison, conversion, floating_point
-from ptx2llvm.types import B64, F32, F64, TYPES
+from ptx2llvm.types import B64, F16, F32, F64, TYPES
 from tests.ptx import batch, samples, scalar
 
 ROUNDINGS = {"rz": gmpy2.RoundToZero, "rm": gmpy2.RoundDown, "rp": gmpy2.RoundUp}
@@ -90,7 +90,7 @@ def arithmetic(form, *operands):
 
 def with_two_operands(form):
     reference = functools.partial(arithmetic, form)
-    return scalar.case(f"two {form}", f"{form} {{0}}, {{1}}, {{2}}", [F32], [F32] * 2, reference)
+    return scalar.case(f"{form} of 2", f"{form} {{0}}, {{1}}, {{2}}", [F32], [F32] * 2, reference)
 
 
 @pytest.mark.parametrize("limit", [8, pytest.param(None, marks=pytest.mark.slow)])
@@ -111,6 +111,19 @@ def test_only_operations_without_a_rounding_modifier_fuse(tmp_path):
 
     batch.assert_all_pass([case("mul.rn", "add"), case("mul", "add.rn")], tmp_path)
     batch.assert_all_pass([case("mul", "add")], tmp_path, "--fmad=false")
+
+
+def test_a_conversion_to_f16_does_not_fuse_with_its_source(tmp_path):
+    def case(name, operands):
+        def reference(*values):
+            single = getattr(context(32), name)(*map(exactly, values))
+            return float(context(16).plus(single))
+
+        template = f".reg .f32 t; {name}.rn.f32 t, {', '.join(operands)}; cvt.rn.f16.f32 {{0}}, t"
+        return scalar.case(template, template, [F16], [F32] * len(operands), reference)
+
+    cases = [case("mul", ["{1}", "{2}"]), case("fma", ["{1}", "{2}", "{3}"])]
+    batch.assert_all_pass(cases, tmp_path)
 
 
 def allowed_error(form, a, true):

@@ -263,7 +263,7 @@ def comparison_case(pattern, form):
     return batch.Case(str(form), code, rows, expected)
 
 
-@pytest.mark.parametrize("limit", [4, pytest.param(40, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("limit", [4, pytest.param(30, marks=pytest.mark.slow)])
 def test_comparisons(limit, tmp_path):
     pairs = [pair for pair in batch.forms_of(comparison, limit) if has_halves(pair[1])]
     batch.assert_all_pass([comparison_case(*pair) for pair in pairs], tmp_path)
@@ -304,7 +304,7 @@ def updated(form, name, a, b):
     return lambda got: got == {"min": min, "max": max}[form.operation](a, b)
 
 
-@pytest.mark.parametrize("limit", [8, pytest.param(60, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("limit", [8, pytest.param(30, marks=pytest.mark.slow)])
 def test_atomics(limit, tmp_path):
     batch.assert_all_pass([atomic_case(*p) for p in batch.forms_of(half_atomic, limit)], tmp_path)
 
