@@ -79,6 +79,7 @@ _declare(
 )
 for _kind in ("s32", "u32"):
     _declare(f"dot4_{_kind}", "i32 i32 i32 -> i32", f"dp4a.{_kind}.{_kind}", pure=True)
+    _declare(f"bit_field_{_kind}", "i32 i32 i32 -> i32", "bfe, with counts below 32.", pure=True)
 for _function in ("rcp", "sqrt", "rsqrt", "ex2", "lg2"):
     _declare(f"approximate_{_function}", "float -> float", "1 ulp; flushes subnormals.", pure=True)
 for _function in ("sin", "cos"):

@@ -4,6 +4,16 @@
 uint32_t perm(uint32_t hi, uint32_t lo, uint32_t selectors) INTRINSIC("amdgcn.perm");
 int32_t sdot4(uint32_t, uint32_t, int32_t, bool clamp) INTRINSIC("amdgcn.sdot4");
 uint32_t udot4(uint32_t, uint32_t, uint32_t, bool clamp) INTRINSIC("amdgcn.udot4");
+uint32_t sbfe(uint32_t, uint32_t position, uint32_t length) INTRINSIC("amdgcn.sbfe.i32");
+uint32_t ubfe(uint32_t, uint32_t position, uint32_t length) INTRINSIC("amdgcn.ubfe.i32");
+
+PRIMITIVE uint32_t __kermes_bit_field_s32(uint32_t a, uint32_t position, uint32_t length) {
+  return sbfe(a, position, length);
+}
+
+PRIMITIVE uint32_t __kermes_bit_field_u32(uint32_t a, uint32_t position, uint32_t length) {
+  return ubfe(a, position, length);
+}
 
 PRIMITIVE uint32_t __kermes_permute_bytes(uint32_t lo, uint32_t hi, uint32_t selectors) {
   return perm(hi, lo, selectors);

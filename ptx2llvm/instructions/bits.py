@@ -88,7 +88,13 @@ def fns(ir: Builder, form: Form, mask: Value, base: Value, offset: Value) -> Val
 @instruction("bfe.{type:u32|u64|s32|s64} d, a, position:u32, length:u32")
 def bfe(ir: Builder, form: Form, a: Value, position: Value, length: Value) -> Value:
     """Extract a bit field."""
-    return _extend(shift_right(a, position & 255), length & 255)
+    is_plain = a.type.bits == 64 or length.known is not None  # LLVM selects the best code itself
+    position, length = position & 255, length & 255
+    shifted = shift_right(a, position)
+    if is_plain:
+        return _extend(shifted, length)
+    field = ir.primitive(f"bit_field_{a.type}", a, position.min(31), length & 31).bitcast(a.type)
+    return field.unless(length >= 32 if a.type.is_signed else (position | length) >= 32, shifted)
 
 
 @instruction("bfi.{type:b32|b64} d, field, into, position:u32, length:u32")
@@ -115,6 +121,11 @@ def bmsk(ir: Builder, form: Form, position: Value, length: Value) -> Value:
     return shift_left(_low_bits(ir, form.type, length), position)
 
 
+def _fill_bytes(a: Value) -> Value:
+    """Copy the lowest bit of each byte to the whole byte."""
+    return a.ir.primitive("permute_bytes", 0xFF00, 0, a & 0x01010101)
+
+
 @instruction(f"prmt.b32.{{mode:{'|'.join(_PERMUTATIONS)}}}? d, lo, hi, selector:u32")
 def prmt(ir: Builder, form: Form, lo: Value, hi: Value, selector: Value) -> Value:
     """Pick four of eight bytes, or their signs."""
@@ -124,5 +135,5 @@ def prmt(ir: Builder, form: Form, lo: Value, hi: Value, selector: Value) -> Valu
     pairs = selector & 0xFF | (selector & 0xFF00) << 8
     nibbles = (pairs | pairs << 4) & 0x0F0F0F0F
     picked = ir.primitive("permute_bytes", lo, hi, nibbles & 0x07070707)
-    wants_sign = nibbles >> 3 & 0x01010101
-    return picked & ~(wants_sign * 0xFF) | (picked >> 7 & wants_sign) * 0xFF
+    wants_sign, signs = _fill_bytes(nibbles >> 3), _fill_bytes(picked >> 7)
+    return picked & ~wants_sign | signs & wants_sign

@@ -8,6 +8,7 @@ from ptx2llvm.values import Value
 
 _TYPE = "{type:u16|u32|u64|s16|s32|s64}"
 _WIDENABLE = "{type:u16|u32|s16|s32}"
+_SIGN_BITS = 0x80808080
 _DOT_TYPES = "{atype:u32|s32}.{btype:u32|s32}"
 
 
@@ -115,10 +116,14 @@ def dot_product(ir: Builder, form: Form, a: Value, b: Value, c: Value) -> Value:
     """Add the dot product of the bytes or halves of `a` with bytes of `b`."""
     if form.mnemonic == "dp4a" and a.type == b.type:
         return ir.primitive(f"dot4_{a.type}", a, b, c)
-    count = 4 if form.mnemonic == "dp4a" else 2
+    if form.mnemonic == "dp4a":
+        # An unsigned byte is itself less 128, which is a signed one, minus -128.
+        signed, unsigned = (a, b) if a.type.is_signed else (b, a)
+        lowered = ir.primitive("dot4_s32", signed, unsigned ^ _SIGN_BITS, c)
+        return lowered - ir.primitive("dot4_s32", signed, _SIGN_BITS, 0)
     first_byte = 2 if form.half == "hi" else 0
-    for index in range(count):
-        left = a.field(Type(a.type.kind, 32 // count), index)
+    for index in range(2):
+        left = a.field(Type(a.type.kind, 16), index)
         right = b.field(Type(b.type.kind, 8), first_byte + index)
         c += left.to(c.type) * right.to(c.type)
     return c

@@ -1,4 +1,6 @@
-"""How many of the forms that ptxas accepts kermes translates: `python -m tests.ptx.census`.
+"""How many of the forms that ptxas accepts kermes translates.
+
+    python -m tests.ptx.census [--all] [MNEMONIC...]
 
 The candidates come from vocabulary.txt, which knows nothing of kermes's patterns.
 """
@@ -17,9 +19,11 @@ from ptx2llvm.diagnostics import UNSUPPORTED, Fault
 from tests import harness
 from tests.ptx import spelling
 
-MOST_CANDIDATES = 25_000
+MOST_CANDIDATES = 20_000
 """For each line of the vocabulary. Beyond it, a seeded sample is shared among its mnemonics."""
-_CHUNK = 100
+MOST_FORMS = 400
+"""Of the legal forms of one mnemonic. Beyond it a seeded sample is translated, unless `--all`."""
+_CHUNK = 25
 _TYPE = re.compile(r"(?:[busf]|bf|tf)(\d+)(x2)?|(e\dm\dx2)|pred")
 _FIXED = {"h": 16, "r": 32, "l": 64, "p": 1}
 
@@ -122,7 +126,7 @@ def _missed(lines):
     return []
 
 
-def count(folder, names):
+def count(folder, names, most=MOST_FORMS):
     """For each mnemonic, its legal forms and those that kermes misses."""
     offered, counts = candidates(), {}
     for name in names:
@@ -130,6 +134,7 @@ def count(folder, names):
         assert lines, f"the vocabulary lacks {name}"
         refused = refused_by_ptxas(lines, "sm_86", folder)
         legal = [line for line in lines if line not in refused]
+        legal = random.Random(name).sample(legal, min(len(legal), most))
         chunks = (legal[start : start + _CHUNK] for start in range(0, len(legal), _CHUNK))
         counts[name] = Count(len(legal), [each for chunk in chunks for each in _missed(chunk)])
     return sum(len(offered[name]) for name in names), counts
@@ -171,5 +176,7 @@ def report(offered, counts):
 if __name__ == "__main__":
     if not harness.nvidia_tool("ptxas"):
         sys.exit("this needs ptxas, from NVIDIA's toolkit")
+    chosen = [word for word in sys.argv[1:] if word != "--all"] or mnemonics.implemented()
     with tempfile.TemporaryDirectory() as scratch:
-        print(report(*count(Path(scratch), sys.argv[1:] or mnemonics.implemented())))
+        limit = math.inf if "--all" in sys.argv else MOST_FORMS
+        print(report(*count(Path(scratch), chosen, limit)))

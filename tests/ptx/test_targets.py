@@ -5,6 +5,7 @@ import pytest
 from kermes.targets import TARGETS
 from ptx2llvm.instructions import FAMILIES
 from tests import harness
+from tests.llvm2gfx import listing
 from tests.ptx import batch, spelling
 
 ONE_OF_EACH_FAMILY = ",".join({target.family: name for name, target in TARGETS.items()}.values())
@@ -54,3 +55,36 @@ def test_common_intrinsics_use_the_native_instructions(tmp_path):
     wanted = ("v_dot4", "v_perm_b32", "i32_i24", "v_bfe_i32", "v_add_co_ci", "global_atomic_add")
     assert [mnemonic for mnemonic in wanted if mnemonic not in code] == []
     assert "scratch_" not in code and "flat_" not in code
+
+
+# The PTX, the instruction that it must use, and how many vector instructions it may take in all.
+NATIVE = [
+    ("prmt.b32 %0, %1, %2, 0x7351;", "v_perm_b32", 1),
+    ("prmt.b32 %0, %1, %2, %3;", "v_perm_b32", 13),
+    ("dp4a.s32.s32 %0, %1, %2, %3;", "v_dot4", 1),
+    ("dp4a.u32.u32 %0, %1, %2, %3;", "v_dot4", 1),
+    ("dp4a.u32.s32 %0, %1, %2, %3;", "v_dot4", 5),
+    ("bfe.u32 %0, %1, 3, 5;", "v_bfe_u32", 1),
+    ("bfe.s32 %0, %1, 3, 5;", "v_bfe_i32", 1),
+    ("bfe.u32 %0, %1, %2, 5;", "v_bfe_u32", 4),
+    ("bfe.u32 %0, %1, %2, %3;", "v_bfe_u32", 12),
+    ("bfe.s32 %0, %1, %2, %3;", "v_bfe_i32", 8),
+    ("lop3.b32 %0, %1, %2, %3, 0xCA;", "v_bfi_b32", 1),
+    ("lop3.b32 %0, %1, %2, %3, 0xEA;", "v_and_or_b32", 1),
+    ("lop3.b32 %0, %1, %2, %3, 0xFE;", "v_or3_b32", 1),
+]
+
+
+def test_bit_and_byte_instructions_are_native(tmp_path):
+    operands = '"=r"(a[4]) : "r"(a[0]), "r"(a[1]), "r"(a[2])'
+    kernels = {
+        f"k{number}": f'unsigned* a = p + 8 * t; asm("{ptx}" : {operands});'
+        for number, (ptx, _, _) in enumerate(NATIVE)
+    }
+    found = listing.disassemble(kernels, tmp_path)
+    assert len(found) == len(NATIVE) * len(harness.SIMULATED)
+    for (target, name), code in found.items():
+        ptx, wanted, most = NATIVE[int(name[1:])]
+        loaded = max(at for at, line in enumerate(code) if line.startswith("global_load"))
+        work = [line for line in code[loaded:] if line.startswith("v_")]
+        assert len(work) <= most and any(wanted in line for line in work), (target, ptx, work)

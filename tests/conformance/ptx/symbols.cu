@@ -14,6 +14,7 @@ __device__ __noinline__ unsigned thrice(unsigned x) { return 3 * x; }
 
 struct Seen {
   unsigned neighbour, other, table, own, symbols, indirect, jumped, stacked, stayed;
+  unsigned spaces, active;
   float scaled, fraction;
 };
 
@@ -51,6 +52,15 @@ __global__ void look(Seen* everyone, unsigned rounds) {
       "  ld.global.f32 %1, [parts+4]; }"
       : "=r"(seen.table), "=f"(seen.fraction)
       : "l"(t % 4 * 2ull));
+
+  asm volatile("activemask.b32 %0;" : "=r"(seen.active));
+  asm("{ .shared .b32 s; .local .b32 l; .reg .pred p; .reg .u64 a;"
+      "  cvta.shared.u64 a, s; isspacep.shared p, a; selp.u32 %0, 1, 0, p;"
+      "  isspacep.global p, a; @p or.b32 %0, %0, 2;"
+      "  cvta.local.u64 a, l; isspacep.local p, a; @p or.b32 %0, %0, 4;"
+      "  isspacep.shared p, a; @p or.b32 %0, %0, 8;"
+      "  cvta.global.u64 a, squares; isspacep.global p, a; @p or.b32 %0, %0, 16; }"
+      : "=&r"(seen.spaces));
 
   asm volatile(".local .align 8 .u32 pair[2]; st.local.v2.u32 [pair], {%0, 77};" ::"r"(t));
   asm volatile("{ .reg .u64 a; cvta.local.u64 a, pair; add.u64 a, a, %1; ld.u32 %0, [a]; }"
@@ -95,6 +105,8 @@ int main() {
     const Seen& seen = everyone[t];
     EXPECT(seen.neighbour == 71 && seen.other == 4900);
     EXPECT(seen.table == PRIMES[t % 4] && seen.fraction == 0.25f);
+    EXPECT_EQ(seen.active, t < 64 ? 0xFFFFFFFF : 0xFFFF);
+    EXPECT_EQ(seen.spaces, 1 + 4 + 16);
     EXPECT_EQ(seen.own, t % 2 ? 77 : t);
     EXPECT_EQ(seen.symbols, 9 + 8);
     EXPECT_EQ(seen.scaled, (t + 0.5f) * (t % 4) * (t % 4));
