@@ -52,7 +52,7 @@ class Writer:
     def __init__(self, rng):
         self.rng, self.mailboxes = rng, 0
         optional = [self.barrier, self.warp, self.lock, self.message, self.leave, self.twins]
-        self.kinds = [self.mix, self.choice, self.choice, self.loop, self.jump]
+        self.kinds = [self.mix, self.choice, self.choice, self.switch, self.loop, self.jump]
         self.kinds += 2 * rng.sample(optional, rng.randint(1, 3))
         self.kinds += [self.counted] * (rng.random() < 0.15)
 
@@ -71,6 +71,20 @@ class Writer:
         place = place._replace(may_meet=place.may_meet and tests is not BY_DATA)
         other = self.body(place) if self.rng.random() < 0.6 else ()
         return branch(self.rng.choice(tests), self.body(place), other)
+
+    def switch(self, place):
+        """Three cases, of which the first falls into the second."""
+        if place.depth > 2:
+            return None
+        key, name = self.rng.choice(["lane % 3", "v % 3", "t >> 5"]), f"case{place.depth}"
+        place = place._replace(may_meet=place.may_meet and key != "v % 3", may_jump=False)
+        return [
+            (f"switch ({key}) {{", f"{name} = {key}"),
+            *nest("case 0:", f"if {name} == 0", self.body(place)),
+            *nest("case 1:", f"if {name} <= 1", self.body(place)),
+            *nest("break; default:", "else", self.body(place)),
+            ("}", "pass"),
+        ]
 
     def loop(self, place):
         if place.depth > 2:

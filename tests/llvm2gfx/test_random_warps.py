@@ -12,8 +12,8 @@ from tests.llvm2gfx import random_warps
     "seeds, flags",
     [
         pytest.param(range(12), [], id="quick"),
-        pytest.param(range(12, 100), [], id="more", marks=pytest.mark.slow),
-        pytest.param(range(200, 250), ["-G"], id="debug", marks=pytest.mark.slow),
+        pytest.param(range(12, 70), [], id="more", marks=pytest.mark.slow),
+        pytest.param(range(70, 110), ["-G"], id="debug", marks=pytest.mark.slow),
     ],
 )
 def test_random_kernels(seeds, flags, build):

@@ -151,6 +151,23 @@ __global__ void polls_in_call(int* state, int* out) {
   if (threadIdx.x == 1) atomicExch(state, 5);
 }
 
+// Lanes resume in either arm, so scheduling gives the outer loop several ways in.
+__global__ void lock_in_each_arm(int* state, int* out) {
+  unsigned value = own_index();
+  for (int turn = 0; turn < threadIdx.x % 4; turn++) {
+    if (value & 4) {
+      while (atomicCAS(state, 0, 1)) continue;
+      value = value * 3 + 1;
+      atomicExch(state, 0);
+    } else {
+      while (atomicExch(state + 1, 1)) continue;
+      value = value * 5 + 2;
+      atomicAnd(state + 1, 0);
+    }
+  }
+  out[own_index()] = value;
+}
+
 // A loop with three ways in, two of them from one branch.
 __global__ void tangle(int* state, int* out) {
   unsigned a = own_index(), b = 1, turns = state[0] + 6;
@@ -204,6 +221,12 @@ int main() {
   got = run(lagging_lanes);
   for (int i = 0; i < ALL; i++) EXPECT_EQ(got[i], i % 32 < 16 ? i % 32 + 16 + 3 : 103);
   EXPECT(run(polls_in_call) == std::vector<int>(ALL, 5));
+  got = run(lock_in_each_arm);
+  for (int i = 0; i < ALL; i++) {
+    int value = i;
+    for (int turn = 0; turn < i % 4; turn++) value = value & 4 ? value * 3 + 1 : value * 5 + 2;
+    EXPECT_EQ(got[i], value);
+  }
   got = run(tangle);
   for (int i = 0; i < ALL; i++) EXPECT_EQ((unsigned)got[i], untangled(i));
   return check::verdict();
