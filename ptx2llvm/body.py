@@ -12,7 +12,7 @@ from ptx2llvm.builder import Builder, Register
 from ptx2llvm.diagnostics import OPERAND, Fault, excerpt
 from ptx2llvm.operands import BadOperand, Operands
 from ptx2llvm.patterns import Pattern
-from ptx2llvm.syntax.nodes import Allocation, Instruction, Label, Operand, Pair, Statement
+from ptx2llvm.syntax.nodes import Allocation, Instruction, Label, Operand, Pair, Sink, Statement
 from ptx2llvm.types import PRED
 
 
@@ -72,8 +72,12 @@ def _arrange(pattern: Pattern, given: list[Operand]) -> tuple[list[Operand], lis
         raise BadOperand(f"expected {expected} operands, not {len(given)}")
     remaining = iter(given)
     destinations = [next(remaining)] if pattern.results else []
-    if len(pattern.results) > 1 and isinstance(destinations[0], Pair):
-        destinations = list(destinations[0])
+    if destinations and isinstance(destinations[0], Pair):
+        first, second = destinations[0]
+        if len(pattern.results) > 1:
+            destinations = [first, second]
+        elif isinstance(second, Sink):  # ptxas takes `p|_` where only `p` exists
+            destinations = [first]
     full = len(given) == most
     return destinations, [
         next(remaining) if full or not p.optional else None for p in pattern.sources

@@ -258,7 +258,8 @@ def comparison_case(pattern, form):
         else:
             expected.append(tuple(map(int, truths)))
     slots = [f"{{{number}}}" for number in range(len(results) + len(sources))]
-    template = f"{form} {'|'.join(slots[: len(results)])}, {', '.join(slots[len(results) :])}"
+    sink = "|_" if form.logic and not to and len(results) == 1 else ""
+    template = f"{form} {'|'.join(slots[: len(results)])}{sink}, {', '.join(slots[len(results) :])}"
     code = scalar.asm(template, results, [TYPES[name] for name in sources])
     return batch.Case(str(form), code, rows, expected)
 
