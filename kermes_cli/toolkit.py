@@ -62,7 +62,7 @@ def _assemble(folder: Path) -> None:
 
 def _write_launcher(path: Path, command: str) -> None:
     # Builds run this under their own PYTHONPATH and working folder, so the import path is fixed.
-    folders = [entry for entry in sys.path if entry and Path(entry) != Path.cwd()]
+    folders = list(filter(_holds_libraries, sys.path))
     program = (
         f"import sys; sys.path[:] = {[*folders, str(cache.PACKAGES_ROOT)]!a}; "
         "from kermes_cli.main import main; sys.exit(main())"
@@ -71,3 +71,12 @@ def _write_launcher(path: Path, command: str) -> None:
     script = f'#!/bin/sh\nKERMES_HOME={shlex.quote(str(cache.home()))} exec {words} "$@"\n'
     path.write_bytes(os.fsencode(script))
     path.chmod(0o755)
+
+
+def _holds_libraries(entry: str) -> bool:
+    """Whether an entry of the import path is Python's own, or has installed packages."""
+    folder = Path(entry)
+    is_pythons = folder.is_relative_to(sys.base_prefix) or folder.is_relative_to(
+        sys.base_exec_prefix
+    )
+    return folder.is_absolute() and (is_pythons or any(folder.glob("*.*-info")))

@@ -59,6 +59,8 @@ def test_a_wheel_survives_an_interrupted_set_up_and_a_parallel_first_build(tmp_p
     )
     (folder / "example.cu").write_bytes((harness.ROOT / "examples/warp_sum.cu").read_bytes())
     options = {"env": {"KERMES_HOME": home}, "cwd": folder, "check": True, "timeout": 900}
-    assert harness.run("make", "-r", "-j16", **options).stderr.count("installing the toolchain") == 1
+    assert (
+        harness.run("make", "-r", "-j16", **options).stderr.count("installing the toolchain") == 1
+    )
     assert len(list(folder.glob("*.o"))) == 16
     assert harness.run(kermes, "run", "example.cu", **options).stdout.endswith("PASS\n")
