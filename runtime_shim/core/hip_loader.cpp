@@ -7,6 +7,7 @@ namespace kermes::runtime {
 namespace {
 
 constexpr const char* HIP_NAMES[] = {"libamdhip64.so.7", "libamdhip64.so.6"};
+constexpr const char* SIMULATED_RELEASES[] = {"libamdhip64.so.6.3.", "libamdhip64.so.6.4."};
 
 std::string setting(const char* name) {
   const char* value = getenv(name);
@@ -31,16 +32,31 @@ void* open_in_toolkit(const char* path) {
 
 void* open_toolchain_hip() { return open_in_toolkit("toolchain/lib/libamdhip64.so.6"); }
 
+// Where ROCM_PATH may have its libraries. The last is Debian's way, under /usr.
+std::vector<std::string> rocm_folders() {
+  std::string rocm = setting("ROCM_PATH");
+  if (rocm.empty()) return {};
+  return {rocm + "/lib/", rocm + "/lib64/", rocm + "/lib/x86_64-linux-gnu/"};
+}
+
 void* open_for_hardware() {
   if (void* loaded = open_hip("", RTLD_NOLOAD)) return loaded;
-  if (std::string rocm = setting("ROCM_PATH"); !rocm.empty()) {
-    for (const char* folder : {"/lib/", "/lib64/"})
-      if (void* library = open_hip(rocm + folder)) return library;
+  for (const auto& folder : rocm_folders())
+    if (void* library = open_hip(folder)) return library;
+  if (std::string rocm = setting("ROCM_PATH"); !rocm.empty())
     say("warning: no HIP 6 or 7 loads from ROCM_PATH=%s, so another is used", rocm.c_str());
-  }
   for (const char* prefix : {"", "/opt/rocm/lib/"})
     if (void* library = open_hip(prefix)) return library;
   return open_toolchain_hip();
+}
+
+// The file's name tells the release, so one that gfxsim may not carry is never loaded.
+void* open_simulated_release(const std::string& folder) {
+  std::error_code missing;
+  auto file = std::filesystem::canonical(folder + "libamdhip64.so.6", missing);
+  for (const char* release : SIMULATED_RELEASES)
+    if (file.filename().string().rfind(release, 0) == 0) return dlopen(file.c_str(), RTLD_NOW);
+  return nullptr;
 }
 
 // HIP asks for its HSA runtime by name, and gets the one that is loaded already.
@@ -49,6 +65,10 @@ void* open_for_software(Platform& platform) {
   if (!gfxsim) return nullptr;
   platform.cut_short =
       reinterpret_cast<decltype(platform.cut_short)>(dlsym(gfxsim, "gfxsim_cut_short"));
+  auto folders = rocm_folders();
+  if (folders.empty()) folders = {"/opt/rocm/lib/", "/usr/lib/x86_64-linux-gnu/", "/usr/lib64/"};
+  for (const auto& folder : folders)
+    if (void* library = open_simulated_release(folder)) return library;
   return open_toolchain_hip();
 }
 
