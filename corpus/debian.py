@@ -2,6 +2,7 @@
 
 import subprocess
 import tempfile
+from collections.abc import Sequence
 from pathlib import Path
 
 from kermes import cache
@@ -37,3 +38,19 @@ def unpacked(package: str, mirror: str, into: Path) -> Path:
             subprocess.run(["dpkg-deb", "--extract", *state.glob("*.deb"), folder], check=True)
 
     return cache.made_once(into / package, fetch)
+
+
+def make_root(packages: Sequence[str], mirror: str, root: Path) -> Path:
+    """A folder with the files of some packages and of all that they need. None is configured."""
+
+    def bootstrap(folder: Path) -> None:
+        query = ["apt-config", "dump", "Acquire::Check-Valid-Until"]
+        settings = subprocess.run(query, capture_output=True, text=True).stdout.splitlines()
+        options = ["--variant=extract", "--mode=chrootless", f"--include={','.join(packages)}"]
+        options += [f"--aptopt={setting}" for setting in settings]
+        source = f"deb [signed-by={KEYRING}] {mirror} sid main"
+        subprocess.run(
+            ["mmdebstrap", *options, "--format=directory", "sid", folder, source], check=True
+        )
+
+    return cache.made_once(root, bootstrap)

@@ -2,6 +2,7 @@
 
 import functools
 import os
+import shlex
 import subprocess
 import sys
 from pathlib import Path
@@ -10,7 +11,9 @@ from kermes_cli import toolkit
 
 ROOT = Path(__file__).parent.parent
 CONFORMANCE = ROOT / "tests" / "conformance"
-SIMULATED = ("gfx1100", "gfx942")
+SIMULATED = tuple(os.environ.get("KERMES_TEST_TARGETS", "gfx1100,gfx942").split(","))
+LOADER = shlex.split(os.environ.get("KERMES_TEST_LOADER", ""))
+"""Under `python -m corpus.rocm`, what starts a program with Debian's ROCm."""
 
 
 def run(*command, env=None, check=False, timeout=300, **options):
@@ -44,9 +47,8 @@ def build(source, output, *flags):
 
 def run_on(target, program, *arguments, env=None, **options):
     """Run a program on the software GPU."""
-    return run(
-        program, *arguments, env={"KERMES_DEVICE": f"sim:{target}", **(env or {})}, **options
-    )
+    env = {"KERMES_DEVICE": f"sim:{target}", **(env or {})}
+    return run(*LOADER, program, *arguments, env=env, **options)
 
 
 def assert_passes(program, *arguments, **options):

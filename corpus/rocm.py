@@ -1,0 +1,125 @@
+"""Runs the library tests on Debian's rocBLAS, rocSOLVER and MIOpen, on the software GPU.
+
+Those libraries need Debian sid's C library. So the tests, and the programs that they build, start
+through the dynamic loader of a sid root. Everything else, compilers too, runs as it always does.
+"""
+
+import argparse
+import os
+import re
+import shlex
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+from corpus import debian
+from kermes import cache, toolchain
+from kermes_cli import toolkit
+
+TARGETS = ("gfx1100", "gfx90a")
+PACKAGES = ("librocblas-dev", "librocsolver-dev", "libmiopen-dev", "libamdhip64-dev")
+_TESTS = Path(__file__).parent.parent / "tests" / "libs"
+_LIBRARIES = Path("usr", "lib", "x86_64-linux-gnu")
+_MENDED = Path("opt", "kermes")
+
+_COMPILER = "miopen-clang"
+# MIOpen compiles kernels as it runs. Debian's names a compiler that existed only while it was
+# built, and puts /usr/include ahead of the C++ library's headers, which breaks <cmath>.
+_MENDS = {
+    rb"/build/reproducible-path/[^\0]*/clang-\d+(?=\0)": _COMPILER.encode(),
+    rb"/usr/bin/clang\+\+-\d+(?=\0)": _COMPILER.encode(),
+    rb"-isystem /usr/include": b"",
+}
+
+
+def _mend_miopen(root: Path, folder: Path) -> None:
+    """Fill a folder with a copy of MIOpen that calls the toolchain's clang."""
+    library = root / _LIBRARIES / "libMIOpen.so.1"
+    data = library.read_bytes()
+    for pattern, replacement in _MENDS.items():
+        for found in set(re.findall(pattern, data)):
+            data = data.replace(found, replacement.rjust(len(found)))
+    (folder / library.name).write_bytes(data)
+
+
+def _write_compiler(root: Path, script: Path) -> None:
+    words = [
+        toolchain.program("clang-22"),
+        f"--rocm-device-lib-path={toolchain.prefix() / 'lib' / 'amdgcn' / 'bitcode'}",
+        f"--hip-path={root / 'usr'}",
+        "--no-gpu-bundle-output",
+        "-Wno-everything",
+    ]
+    script.write_text(f'#!/bin/sh\nexec {shlex.join(map(str, words))} "$@"\n')
+    script.chmod(0o755)
+
+
+def _mended(root: Path) -> Path:
+    def make(folder: Path) -> None:
+        folder.mkdir(exist_ok=True)
+        _mend_miopen(root, folder)
+        _write_compiler(root, folder / _COMPILER)
+
+    version = cache.digest(str(root), str(toolchain.prefix()), Path(__file__).read_bytes())
+    return cache.made_once(root / _MENDED / version, make)
+
+
+def settings(root: Path, target: str) -> dict[str, str]:
+    """The environment of the tests. KERMES_TEST_LOADER goes before a program's own command."""
+    mended = _mended(root)
+    libraries = root / _LIBRARIES
+    loader = [libraries / "ld-linux-x86-64.so.2", "--library-path", f"{mended}:{libraries}"]
+    return {
+        "KERMES_DEVICE": f"sim:{target}",
+        "KERMES_TEST_TARGETS": target,
+        "KERMES_TEST_LOADER": shlex.join(map(str, loader)),
+        "ROCM_PATH": str(root / "usr"),
+        "PATH": f"{mended}{os.pathsep}{os.environ['PATH']}",
+        "MIOPEN_USER_DB_PATH": str(cache.cache_folder() / "miopen"),
+        "MIOPEN_CUSTOM_CACHE_DIR": str(cache.cache_folder() / "miopen"),
+    }
+
+
+def _run(root: Path, target: str, command: list[str]) -> int:
+    variables = settings(root, target)
+    loader = shlex.split(variables["KERMES_TEST_LOADER"])
+    program = shutil.which(command[0]) or command[0]
+    print(f"== Debian's ROCm on sim:{target}", file=sys.stderr, flush=True)
+    return subprocess.run([*loader, program, *command[1:]], env=os.environ | variables).returncode
+
+
+def main() -> int:
+    """Make the root if it is missing, and run on each target. The status is 1 if any failed."""
+    parser = argparse.ArgumentParser(
+        prog="python -m corpus.rocm",
+        description=__doc__,
+        epilog="Other arguments go to pytest.",
+        allow_abbrev=False,
+    )
+    parser.add_argument("--root", type=Path, help="the root; the default is under KERMES_HOME")
+    parser.add_argument("--mirror", help="a Debian mirror; the default is this machine's")
+    parser.add_argument("--target", choices=TARGETS, help="only this target")
+    parser.add_argument("--run", nargs=argparse.REMAINDER, help="a command, in place of pytest")
+    given, rest = parser.parse_known_args()
+
+    root = (given.root or cache.home() / "corpus" / "rocm-root").absolute()
+    if not root.exists():
+        if not shutil.which("mmdebstrap") or not (
+            mirror := given.mirror or debian.machine_mirror()
+        ):
+            parser.error("this needs mmdebstrap, and on a system other than Debian, --mirror")
+        debian.make_root(PACKAGES, mirror, root)
+    if not (root / _LIBRARIES / "libMIOpen.so.1").exists():
+        parser.error(f"{root} is not a Debian root with {', '.join(PACKAGES)}")
+
+    toolkit.ensure()
+    if not any(Path(word.partition("::")[0]).exists() for word in rest):
+        rest.append(str(_TESTS))
+    command = given.run or [sys.executable, "-m", "pytest", *rest]
+    statuses = [_run(root, target, command) for target in TARGETS if given.target in (None, target)]
+    return int(any(statuses))
+
+
+if __name__ == "__main__":
+    sys.exit(main())
