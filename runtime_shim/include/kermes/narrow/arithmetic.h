@@ -1,0 +1,1 @@
+// Arithmetic on 16-bit floats. Included once for each format, by format.h.
