@@ -97,16 +97,18 @@ def square_root(a: Value, rounding: str) -> Value:
     return _redirect(nearest, rounding, remainder < 0, remainder > 0)
 
 
-def _fenced(a: Value) -> Value:
-    """`a`, cut off from the operation that made it. A constant stays one."""
+def _to_half(a: Value) -> Value:
+    """An f32 as an f16, in a step of its own. A constant stays one."""
+    # LLVM would merge a product and an fptrunc into v_fma_mixlo_f16, which loses a zero's sign.
+    mode = llvm.MetaDataString(a.ir.function.module, "round.tonearest")
+    rounded = a.ir.call("llvm.fptrunc.round.f16.f32", llvm_type(F16), [a.raw, mode])
     is_constant = a.ir.intrinsic("is.constant", a, result=PRED)
-    return is_constant.select(a, a.ir.intrinsic("arithmetic.fence", a))
+    return is_constant.select(a.to(F16), Value(a.ir, rounded, F16))
 
 
 def narrow(a: Value, kind: Type, rounding: str) -> Value:
     """A float as another type of float."""
-    # LLVM would merge a product and its conversion into v_fma_mixlo_f16, which loses a zero's sign.
-    nearest = (_fenced(a) if (a.type, kind) == (F32, F16) else a).to(kind)
+    nearest = _to_half(a) if (a.type, kind) == (F32, F16) else a.to(kind)
     if rounding in ("rn", "") or kind.bits >= a.type.bits:
         return nearest
     back = abs(nearest.to(a.type))
