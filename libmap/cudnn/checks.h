@@ -1,0 +1,58 @@
+// Refusing a call, with the reason that cudnnGetLastErrorString gives, and common argument checks.
+#pragma once
+
+#include "descriptors.h"
+
+namespace kermes::dnn {
+
+// Both record the reason and return the status. not_supported also prints it, once per reason.
+cudnnStatus_t bad_param(const char* function, const char* requirement);
+cudnnStatus_t not_supported(const char* function, const char* reason);
+
+// Whether every descriptor is there and has been set.
+template <class... Descriptor>
+bool are_set(const Descriptor*... descriptor) {
+  return ((descriptor && descriptor->rank > 0) && ...);
+}
+
+// Whether an enum argument, which the caller may have filled with anything, is in 0 to `last`.
+template <class Enum>
+bool at_most(const Enum& value, Enum last) {
+  unsigned number;
+  __builtin_memcpy(&number, &value, sizeof number);
+  return number <= static_cast<unsigned>(last);
+}
+
+// Float, double, half or bfloat16: what the kernels compute with.
+bool is_floating(cudnnDataType_t type);
+
+// The bodies of every cudnnCreate...Descriptor and cudnnDestroy...Descriptor.
+template <class Descriptor>
+cudnnStatus_t create(Descriptor** descriptor) {
+  if (!descriptor) return bad_param("creating a descriptor", "descriptor != nullptr");
+  *descriptor = new Descriptor();
+  return CUDNN_STATUS_SUCCESS;
+}
+
+template <class Descriptor>
+cudnnStatus_t destroy(Descriptor* descriptor) {
+  delete descriptor;
+  return CUDNN_STATUS_SUCCESS;
+}
+
+// Stores a result that the caller may not want.
+template <class Target, class Value>
+void give(Target* target, Value value) {
+  if (target) *target = static_cast<Target>(value);
+}
+
+}  // namespace kermes::dnn
+
+#define DNN_REQUIRE(condition) \
+  if (!(condition)) return ::kermes::dnn::bad_param(__func__, #condition)
+
+#define DNN_SUPPORTED(condition, reason) \
+  if (!(condition)) return ::kermes::dnn::not_supported(__func__, reason)
+
+#define DNN_TRY(call) \
+  if (cudnnStatus_t failure = (call); failure != CUDNN_STATUS_SUCCESS) return failure

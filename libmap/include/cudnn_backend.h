@@ -1,0 +1,2 @@
+/* Another name for the graph API. */
+#include "cudnn_graph.h"

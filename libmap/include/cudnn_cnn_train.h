@@ -1,0 +1,2 @@
+/* A header of cuDNN 8, which version 9 merged. */
+#include "cudnn_cnn.h"
