@@ -8,7 +8,10 @@ from pathlib import Path
 
 from kermes import CUDA_VERSION, cache, toolchain
 
-PACKAGES = ("gfxsim", "kermes", "kermes_cli", "llvm2gfx", "nvcc_compat", "ptx2llvm", "runtime_shim")
+PACKAGES = (
+    *("gfxsim", "kermes", "kermes_cli", "libmap", "llvm2gfx"),
+    *("nvcc_compat", "ptx2llvm", "runtime_shim"),
+)
 CCCL_FOLDERS = ("cub", "cuda", "nv", "thrust")
 CCACHE_CHECK = "kermes-compiler-check"
 _TARGET = "targets/x86_64-linux"  # where Meson looks
@@ -35,12 +38,16 @@ def _assemble(folder: Path) -> None:
     from concurrent.futures import ThreadPoolExecutor
 
     import gfxsim.build
+    import libmap.build
     import llvm2gfx.build
     import nvcc_compat.openmp.build
     import runtime_shim.build
 
     tools = Path("..", "..", toolchain.prefix().name)
-    builders = (gfxsim.build, runtime_shim.build, llvm2gfx.build, nvcc_compat.openmp.build)
+    builders = (
+        *(gfxsim.build, runtime_shim.build, libmap.build),
+        *(llvm2gfx.build, nvcc_compat.openmp.build),
+    )
     with ThreadPoolExecutor() as pool:
         for part in pool.map(lambda builder: builder.part(), builders):
             shutil.copytree(part, folder, symlinks=True, dirs_exist_ok=True)

@@ -11,8 +11,11 @@ from pycparser import CParser, c_ast, c_generator
 from kermes import native
 
 # The C library's headers are left out: pycparser cannot read them, and ours need only these.
-PRELUDE = "typedef unsigned long size_t, uint64_t; typedef unsigned int uint32_t;\n"
-SYSTEM_HEADERS = ("limits.h", "stddef.h", "stdint.h", "stdlib.h")
+PRELUDE = """
+typedef unsigned long size_t, uint64_t; typedef unsigned int uint32_t;
+typedef long int64_t; typedef int int32_t; typedef _Bool bool;
+"""
+SYSTEM_HEADERS = ("limits.h", "stdbool.h", "stddef.h", "stdint.h", "stdlib.h")
 
 
 class Variable(NamedTuple):

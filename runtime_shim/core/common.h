@@ -2,6 +2,8 @@
 #pragma once
 
 #include "bodies.h"
+#include "hip_streams.h"
+#include "notices.h"
 #include "tables.h"
 
 // Returns from the calling function unless a CUDA or HIP call succeeds.
@@ -25,17 +27,10 @@ inline Hip hip;
 inline cudaError_t to_cuda(cudaError_t status) { return status; }
 cudaError_t to_cuda(hipError_t status);
 
-// Streams and events are HIP's own, so that ROCm's libraries can share them.
-inline hipStream_t to_hip(cudaStream_t stream) {
-  if (stream == cudaStreamLegacy) return nullptr;
-  return stream == cudaStreamPerThread ? hipStreamPerThread : reinterpret_cast<hipStream_t>(stream);
-}
+using kermes::to_hip;
 inline hipStream_t* to_hip(cudaStream_t* stream) { return reinterpret_cast<hipStream_t*>(stream); }
 inline hipEvent_t to_hip(cudaEvent_t event) { return reinterpret_cast<hipEvent_t>(event); }
 inline hipEvent_t* to_hip(cudaEvent_t* event) { return reinterpret_cast<hipEvent_t*>(event); }
-
-// Writes a line on stderr, unless the same line has been written already.
-__attribute__((format(printf, 1, 2))) void say(const char* format, ...);
 
 // Says what is not supported and why, and returns that status.
 cudaError_t refuse(const char* what, const char* why);

@@ -1,7 +1,4 @@
 // Statuses. HIP's last error follows other rules than CUDA's, so the core keeps its own.
-#include <cstdarg>
-#include <cstdio>
-#include <set>
 #include <utility>
 
 #include "entry.h"
@@ -43,18 +40,6 @@ cudaError_t to_cuda(hipError_t status) {
   HIP_ERRORS(X)
 #undef X
   return cudaErrorUnknown;
-}
-
-void say(const char* format, ...) {
-  char line[4096];
-  va_list arguments;
-  va_start(arguments, format);
-  vsnprintf(line, sizeof line, format, arguments);
-  va_end(arguments);
-  static std::mutex mutex;
-  static auto& said = *new std::set<std::string>;
-  std::lock_guard lock(mutex);
-  if (said.insert(line).second) fprintf(stderr, "kermes: %s\n", line);
 }
 
 cudaError_t refuse(const char* what, const char* why) {

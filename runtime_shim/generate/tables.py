@@ -20,10 +20,10 @@ def header(cuda: Declarations, hip: Declarations, error_codes: str) -> str:
         "#pragma once",
         "#include <optional>",
         '#include "hip_api.h"',
-        _list("HIP_FUNCTIONS", iter(hip.functions)),
-        _list("HIP_ERRORS", _hip_errors(hip)),
-        _list("CUDA_ERRORS", error_texts),
-        _list("DEVICE_ATTRIBUTES", _attributes(cuda)),
+        macro_list("HIP_FUNCTIONS", iter(hip.functions)),
+        macro_list("HIP_ERRORS", _hip_errors(hip)),
+        macro_list("CUDA_ERRORS", error_texts),
+        macro_list("DEVICE_ATTRIBUTES", _attributes(cuda)),
         "namespace kermes::runtime {",
         "constexpr int PRESENTED_MAJOR = {}, PRESENTED_MINOR = {};".format(*COMPUTE_CAPABILITY),
         f'constexpr char DEFAULT_TARGET[] = "{targets.DEFAULT_TARGET.name}";',
@@ -32,7 +32,8 @@ def header(cuda: Declarations, hip: Declarations, error_codes: str) -> str:
     )
 
 
-def _list(name: str, rows: Iterator[str]) -> str:
+def macro_list(name: str, rows: Iterator[str]) -> str:
+    """A macro that calls `X` on every row."""
     return " \\\n  ".join([f"#define {name}(X)", *(f"X({row})" for row in rows)])
 
 

@@ -1,0 +1,1 @@
+"""CUDA's libraries, over ROCm's."""

@@ -1,0 +1,56 @@
+"""Builds CUDA's libraries: their headers, and a shared library for each."""
+
+import shutil
+import tempfile
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import runtime_shim.build as runtime
+from kermes import native
+
+if TYPE_CHECKING:
+    from libmap.declarations import Library
+
+COMMON = Path(__file__).parent / "common"
+# These libraries only check and pass on arguments, so a quick build matters more than tuning.
+OPTIONS = ("-O1", "-ffunction-sections")
+
+
+def part() -> Path:
+    """This package's share of the toolkit folder."""
+    return native.part("libmap", ["libmap", "runtime_shim"], _build)
+
+
+def _build(folder: Path) -> None:
+    from libmap.libraries import LIBRARIES
+
+    includes = ("-I", COMMON, "-I", runtime.INCLUDE, "-I", runtime.HERE)
+    shared = [runtime.CORE / "notices.cpp", *sorted(COMMON.glob("*.cpp"))]
+    common = native.host_objects(shared, *OPTIONS, *includes)
+    for library in LIBRARIES:
+        shutil.copytree(library.folder / "include", folder / "include", dirs_exist_ok=True)
+        with tempfile.TemporaryDirectory() as name:
+            generated = Path(name)
+            _generate(library, generated, folder)
+            own = ("-I", generated, "-I", library.folder, "-I", folder / "include")
+            sources = [*sorted(generated.glob("*.cpp")), *sorted(library.folder.rglob("*.cpp"))]
+            objects = native.host_objects(sources, *OPTIONS, *own, *includes)
+            _link(library, [*objects, *common], generated / "exports.map", folder / "lib64")
+
+
+def _generate(library: "Library", private: Path, public: Path) -> None:
+    from libmap import generate
+
+    for name, text in generate.files(library).items():
+        path = (public if name.startswith("include/") else private) / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(text)
+
+
+def _link(library: "Library", objects: list[Path], exports: Path, folder: Path) -> None:
+    shared = folder / f"lib{library.name}.so.{library.version}"
+    core = runtime.part() / "lib64" / runtime.CORE_LIBRARY
+    # ROCm's libraries and our kernels stay loaded, so the library that knows them does too.
+    options = f"-Wl,-z,nodelete,--gc-sections,-rpath,$ORIGIN,--version-script={exports}"
+    native.shared_library(shared, objects, core, options)
+    (folder / f"lib{library.name}.so").symlink_to(shared.name)

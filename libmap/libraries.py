@@ -1,0 +1,5 @@
+"""The libraries that the toolkit holds. Importing a library's `api` declares its rows."""
+
+from libmap.declarations import Library
+
+LIBRARIES: list[Library] = []
