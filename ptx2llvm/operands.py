@@ -57,6 +57,8 @@ class Operands:
                 raise BadOperand(f"'{parameter.name}' must be an integer constant")
             return operand.value
         kind = parameter.type_in(form)
+        if parameter.name == "policy" and not form.policy:
+            raise BadOperand("a further operand is a cache policy, which needs .L2::cache_hint")
         if parameter.type_name == "any" and isinstance(operand, Name):
             kind = PRED if self._current(operand).type == PRED else kind
         if parameter.shape == "selected":

@@ -12,6 +12,7 @@ Lowering = TypeVar("Lowering", bound=Callable[..., Any])
 Rule = Callable[[Form], object]
 
 NOT_YET = "not implemented yet"
+UNDOCUMENTED = "ptxas takes it, but the manual gives it no meaning"
 
 
 class Entry:

@@ -155,6 +155,7 @@ def inline_shared_state(module: Module, found: dict[Ref, list[Site]]) -> bool:
             (shares_carry and site.statement.carry.touches)
             or (shares_names and site.statement.events)
             or site.statement.returns
+            or site.statement.has_variables
         )
     ]
     seen: set[Ref] = set()

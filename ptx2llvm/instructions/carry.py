@@ -7,7 +7,7 @@ from kermes.status import Differs
 from ptx2llvm.builder import Builder
 from ptx2llvm.instructions.integer import product_half
 from ptx2llvm.patterns import Form
-from ptx2llvm.registry import instruction
+from ptx2llvm.registry import UNDOCUMENTED, instruction, unsupported
 from ptx2llvm.syntax.nodes import Instruction, Label, Statement
 from ptx2llvm.values import Value
 
@@ -78,3 +78,6 @@ def subtract_with_borrow(ir: Builder, form: Form, a: Value, b: Value) -> Value:
 def multiply_with_carry(ir: Builder, form: Form, a: Value, b: Value, c: Value) -> Value:
     """Add to half of a product, with a carry in (`madc`) or out (`.cc`)."""
     return _chain(ir, form, product_half(form.half, a, b), c)
+
+
+unsupported(*(f"{name}.{{modifier:sat|u16|s16}}.*" for name in _READERS), why=UNDOCUMENTED)

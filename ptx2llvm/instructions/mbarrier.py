@@ -63,7 +63,7 @@ def invalidate(ir: Builder, form: Form, barrier: Pointer) -> None:
 @instruction(
     f"{_ARRIVE}.{_RELEASE}.{_ANY} d, [a], count:u32?",
     f"{_ARRIVE}.expect_tx.{_RELEASE}.{_ANY} d, [a], bytes:u32",
-    f"{_ARRIVE}.noComplete.{{order:release|relaxed}}?.{{scope:cta}}?.{_OWN} d, [a], count:u32",
+    f"{_ARRIVE}.noComplete.{{order:release}}?.{{scope:cta}}?.{_OWN} d, [a], count:u32",
     where=_is_legal,
 )
 def arrive(ir: Builder, form: Form, barrier: Pointer, count: Value | None) -> Value:

@@ -21,7 +21,7 @@ _EVICTIONS = ("evict_normal", "evict_unchanged", "evict_first", "evict_last", "n
 _EVICT = f"{{evict:{'|'.join(f'L1::{name}' for name in _EVICTIONS)}}}?"
 PREFETCH = "{prefetch:L2::64B|L2::128B|L2::256B}?"
 _TYPE = "{type:b8|b16|b32|b64|b128|u8|u16|u32|u64|s8|s16|s32|s64|f32|f64}"
-_DATA = f"{{vec:v2|v4}}?.{_TYPE}"
+_DATA = f"{{vec:v2|v4|v8}}?.{_TYPE}"
 _LOAD = "{d}+, [a], policy:b64?"
 _STORE = "[a], {b}+, policy:b64?"
 _WIDEST_ATOMIC = 64
@@ -83,7 +83,7 @@ def _mark_streaming(ir: Builder, form: Form, access: Any) -> None:
     f"ld.{{order:relaxed|acquire}}.{SCOPE}.{{space:{SHARED_SPACES}}}?"
     f".{_EVICT}.{POLICY}.{PREFETCH}.{_DATA} {_LOAD}",
     f"ld.mmio.relaxed.sys.{{space:global}}?.{_TYPE} {{d}}+, [a]",
-    f"ldu.{{space:global}}?.{_DATA} {{d}}+, [a]",
+    f"ldu.{{space:global}}?.{{vec:v2|v4}}?.{_TYPE} {{d}}+, [a]",
     where=_is_legal,
 )
 def load(ir: Builder, form: Form, pointer: Pointer, policy: Value | None = None) -> list[Value]:
@@ -118,7 +118,7 @@ def store(
 
 
 unsupported(
-    *(f"{mnemonic}.v8.*" for mnemonic in ("ld", "st")),
+    *(f"{mnemonic}.v8.{{type:b32|u32|s32|f32}}.*" for mnemonic in ("ld", "st")),
     *(f"{mnemonic}.v4.{{type:b64|u64|s64|f64}}.*" for mnemonic in ("ld", "st")),
     why=f"256-bit accesses are {NOT_YET}",
 )

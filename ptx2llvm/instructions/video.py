@@ -7,7 +7,7 @@ from collections.abc import Callable
 from ptx2llvm.builder import Builder
 from ptx2llvm.operands import BadOperand, Selected
 from ptx2llvm.patterns import Form
-from ptx2llvm.registry import instruction
+from ptx2llvm.registry import UNDOCUMENTED, instruction, unsupported
 from ptx2llvm.types import B32, B64, S32, U32, Type
 from ptx2llvm.values import Value
 
@@ -59,7 +59,7 @@ def _merge(into: Value, value: Value, size: int, index: int) -> Value:
 
 def _refuse_negation(*operands: Selected) -> None:
     if any(operand.negated for operand in operands):
-        raise BadOperand("only vmad without .po can negate an operand")
+        raise BadOperand("only vmad can negate an operand")
 
 
 def _scalar(*opcodes: str) -> list[str]:
@@ -80,8 +80,8 @@ def _scalar(*opcodes: str) -> list[str]:
 def scalar(ir: Builder, form: Form, d: str, a: Selected, b: Selected, c: Value | None) -> Value:
     """Operate on a byte, half or word of each source. Then combine with `c`, or merge into it."""
     _refuse_negation(a, b)
-    if (c is not None) != bool(d or form.second) or (d and form.second):
-        raise BadOperand("'c' goes with either a secondary operation or a part of 'd'")
+    if d and (c is None or form.second):
+        raise BadOperand("a part of 'd' needs 'c', and excludes a secondary operation")
     left, right = _extract(a, _S64), _extract(b, _S64)
     if form.mode:
         right = right.min(32) if form.mode == "clamp" else right & 31
@@ -102,8 +102,8 @@ def scalar(ir: Builder, form: Form, d: str, a: Selected, b: Selected, c: Value |
 def vmad(ir: Builder, form: Form, a: Selected, b: Selected, c: Selected) -> Value:
     """Multiply parts and add. The product or `c` may be negated, or `.po` adds one."""
     negates_product = a.negated != b.negated
-    if form.po:
-        _refuse_negation(a, b, c)
+    if form.po and (negates_product or c.negated):
+        raise BadOperand("nothing can be negated with .po")
     if c.selector or (negates_product and c.negated):
         raise BadOperand("'c' has no parts, and cannot be negated together with the product")
     is_signed = S32 in (form.atype, form.btype) or negates_product or c.negated
@@ -160,3 +160,6 @@ def simd(ir: Builder, form: Form, d: str, a: Selected, b: Selected, c: Value) ->
             result = _clamp(result, form.dtype.sized(32 // lanes))
         c = c + result if form.second == "add" else _merge(c, result, 32 // lanes, lane)
     return c
+
+
+unsupported(*(f"vset{lanes}.{{test:lo|ls|hi|hs}}.*" for lanes in ("", 2, 4)), why=UNDOCUMENTED)

@@ -126,7 +126,9 @@ def _operand(tokens: Tokens, names: list[Name]) -> Operand:
     if tokens.text == "{":
         return Vector(_enclosed(tokens, names, "}"))
     if tokens.text == "[":
-        return Address(_enclosed(tokens, names, "]"))
+        address = Address(_enclosed(tokens, names, "]"))
+        tokens.accept(".unified")  # host and device always agree on addresses
+        return address
     return constants.expression(tokens)
 
 

@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ptx2llvm import mnemonics
-from ptx2llvm.diagnostics import UNSUPPORTED, Fault
+from ptx2llvm.diagnostics import OPERAND, UNSUPPORTED, Fault
 from tests import harness
 from tests.ptx import spelling
 
@@ -141,9 +141,13 @@ def count(folder, names, most=MOST_FORMS):
 
 
 def unexplained(counts):
-    """The legal forms that get an error other than a refusal with its reason."""
+    """The legal forms that get neither a refusal with its reason, nor word of which operand."""
     missed = [each for result in counts.values() for each in result.missed]
-    return [f"{line} {fault}" for line, fault in missed if fault.diagnostic is not UNSUPPORTED]
+    return [
+        f"{line} {fault}"
+        for line, fault in missed
+        if fault.diagnostic not in (UNSUPPORTED, OPERAND)
+    ]
 
 
 def shares(counts):

@@ -131,3 +131,22 @@ def test_ret_outside_a_kernel_is_refused(errors_of):
         __global__ void kernel(int* p) { leave(p); }
     """)
     assert report.startswith("bad.cu:2:") and "only a kernel" in report
+
+
+def test_ptx_may_be_the_only_caller_of_a_function(build):
+    program = build(r"""
+        #include "check.h"
+        extern "C" __device__ int triple(int x) { return 3 * x; }
+        __global__ void kernel(int* p) {
+          asm("call (%0), triple, (%0);" : "+r"(p[0]));
+          asm("{ known: .calltargets triple; .reg .u64 f; mov.u64 f, triple;"
+              "  call (%0), f, (7), known; }" : "=r"(p[1]));
+        }
+        int main() {
+          Buffer<int> data(std::vector<int>{5, 0});
+          kernel<<<1, 1>>>(data.get());
+          EXPECT(data.read() == std::vector<int>{15, 21});
+          return check::verdict();
+        }
+    """)
+    harness.assert_passes(program)

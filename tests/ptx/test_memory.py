@@ -52,7 +52,7 @@ def transfer_case(number, form):
         if size == 128:
             template = f".reg .b128 w; mov.b128 w, {listed}; {form} @, w"
         code = in_cell(form, number, template, [], registers)
-        rows = [(*(row * 2)[2 : 2 + len(registers)], *row[:2]) for row in samples.rows(*[B64] * 3)]
+        rows = [(*(row * 4)[2 : 2 + len(registers)], *row[:2]) for row in samples.rows(*[B64] * 3)]
         expected = []
         for *values, low, high in rows:
             stored = sum(value % 2**part << part * n for n, value in enumerate(values))

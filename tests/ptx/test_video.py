@@ -57,13 +57,13 @@ def scalar_case(form, generator):
             return OPERATIONS[f"v{form.second}"](result, samples.decode(dtype, c))
         return replaced(c, *place(dsel), result)
 
-    third = ", {3}" if dsel or form.second else ""
+    third = ", {3}" if dsel or form.second or asel else ""
     return f"{form} {{0}}{dsel}, {{1}}{asel}, {{2}}{bsel}{third}", reference
 
 
 def vmad_case(form, generator):
     asel, bsel = generator.choice(PARTS), generator.choice(PARTS)
-    signs = "+++" if form.po else generator.choice(("+++", "-++", "+-+", "--+", "++-", "---"))
+    signs = generator.choice(("+++", "--+", "-++", "+-+", "++-", "---")[: 2 if form.po else 6])
     minus_a, minus_b, minus_c = (sign.strip("+") for sign in signs)
     unsigned = form.atype == form.btype == U32 and minus_a == minus_b and not minus_c
     final = U32 if unsigned else S32

@@ -6,7 +6,7 @@ constexpr unsigned THREADS = 80;
 __device__ unsigned squares[4] = {0, 1, 4, 9};
 __constant__ unsigned cubes[4] = {0, 1, 8, 27};
 
-extern "C" __device__ __noinline__ float scale(float x, const unsigned* factor) {
+extern "C" __device__ __attribute__((used)) float scale(float x, const unsigned* factor) {
   return x * *factor;
 }
 __device__ __noinline__ unsigned twice(unsigned x) { return 2 * x; }
@@ -18,15 +18,17 @@ struct Seen {
   float scaled, fraction;
 };
 
-// The two statements look alike, and must still have a variable each.
-#define EXCHANGE(result, value)                                              \
-  asm volatile(                                                              \
-      "{ .shared .align 4 .b32 cells[80]; .reg .u32 a, b; mov.u32 a, cells;" \
-      "  mad.lo.u32 b, %%tid.x, 4, a; st.shared.u32 [b], %1; bar.sync 0;"    \
-      "  ld.shared.u32 %0, [cells+280]; }"                                   \
-      : "=r"(result)                                                         \
-      : "r"(value)                                                           \
-      : "memory")
+// Each inlined copy has a variable of its own.
+__device__ __forceinline__ unsigned exchange(unsigned value) {
+  asm volatile(
+      "{ .shared .align 4 .b32 cells[80]; .reg .u32 a, b; mov.u32 a, cells;"
+      "  mov.u32 b, %%tid.x; mad.lo.u32 b, b, 4, a; st.shared.u32 [b], %0; bar.sync 0;"
+      "  ld.shared.u32 %0, [cells+280]; }"
+      : "+r"(value)
+      :
+      : "memory");
+  return value;
+}
 
 __device__ __forceinline__ unsigned sum_on_stack(unsigned count) {
   unsigned long long mark, local, generic;
@@ -45,8 +47,8 @@ __device__ __forceinline__ unsigned sum_on_stack(unsigned count) {
 __global__ void look(Seen* everyone, unsigned rounds) {
   unsigned t = threadIdx.x;
   Seen& seen = everyone[t];
-  EXCHANGE(seen.neighbour, t + 1);
-  EXCHANGE(seen.other, t * t);
+  seen.neighbour = exchange(t + 1);
+  seen.other = exchange(t * t);
   asm("{ .const .u16 primes[] = {2, 3, 5, 7}; .global .f32 parts[3] = {0.5, 0f3E800000};"
       "  .reg .u64 a; mov.u64 a, primes; add.u64 a, a, %2; ld.const.u16 %0, [a];"
       "  ld.global.f32 %1, [parts+4]; }"
