@@ -10,7 +10,7 @@ from kermes.llvm.api import c
 from kermes.llvm.builder import Builder
 from kermes.llvm.module import Context, LlvmError, Module
 from kermes.targets import Target
-from llvm2gfx import checks, conversions, diagnostics, library, machine
+from llvm2gfx import checks, conversions, diagnostics, library, long_blocks, machine
 from llvm2gfx.retarget import retarget
 from llvm2gfx.warps import collectives, lowering
 
@@ -38,6 +38,7 @@ def _compile(bitcode: bytes, target: Target, observe: Observer) -> fatbin.Code:
             module = context.read_bitcode(bitcode)
             retarget(module, generator.data_layout)
             _optimise(module, target, generator)
+            long_blocks.divide(Builder(module))
             module.verify()
             observe(target, module)
             code_object = generator.code_object(module)

@@ -88,3 +88,26 @@ def test_bit_and_byte_instructions_are_native(tmp_path):
         loaded = max(at for at, line in enumerate(code) if line.startswith("global_load"))
         work = [line for line in code[loaded:] if line.startswith("v_")]
         assert len(work) <= most and any(wanted in line for line in work), (target, ptx, work)
+
+
+def test_a_very_long_block_is_scheduled_in_pieces_and_keeps_its_value(build, tmp_path):
+    rounds, a, b = 2100, 1, 2
+    for _ in range(rounds):
+        a = (a * b + 1) % 2**32
+        b ^= a >> 3
+    step = "mad.lo.u32 %0, %0, %1, 1; shr.u32 t, %0, 3; xor.b32 %1, %1, t;"
+    text = f"""
+        #include "check.h"
+        __global__ void kernel(unsigned* p) {{
+          p += 2 * threadIdx.x;
+          asm("{{ .reg .u32 t; {step * rounds} }}" : "+r"(p[0]), "+r"(p[1]));
+        }}
+        int main() {{
+          Buffer<unsigned> data(std::vector<unsigned>{{1, 2}});
+          kernel<<<1, 1>>>(data.get());
+          EXPECT(data.read() == std::vector<unsigned>{{{a}, {b}}});
+          return check::verdict();
+        }}
+    """
+    harness.assert_passes(build(text, "-keep", "-keep-dir", tmp_path))
+    assert any("sched.barrier" in path.read_text() for path in tmp_path.glob("*.ll"))
