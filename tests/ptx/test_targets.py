@@ -90,6 +90,7 @@ def test_bit_and_byte_instructions_are_native(tmp_path):
         assert len(work) <= most and any(wanted in line for line in work), (target, ptx, work)
 
 
+@pytest.mark.slow
 def test_a_very_long_block_is_scheduled_in_pieces_and_keeps_its_value(build, tmp_path):
     rounds, a, b = 2100, 1, 2
     for _ in range(rounds):
