@@ -127,11 +127,14 @@ class Address(NamedTuple):
     scalar: Place
     offset: int
 
+    active: Place | None = None
+    """The lanes that take part, if not all of EXEC."""
+
     def emit(self, plan: Plan, action: str, data: Place, half: int | None = None) -> None:
         """Add the steps of the handler for this action and form."""
         first_lanes: Place = [LANES * number for number in plan.halves]
         operands = data, self.vector, self.scalar, self.offset, first_lanes, self.space
-        plan.emit_vector(f"{action}_{self.form}", *operands, only=half)
+        plan.emit_vector(f"{action}_{self.form}", *operands, active=self.active, only=half)
 
 
 def address_of(plan: Plan, parsed: Instruction, operands: Sequence[Operand]) -> Address:
@@ -149,3 +152,8 @@ def address_of(plan: Plan, parsed: Instruction, operands: Sequence[Operand]) -> 
     }[family]
     base = [plan.scalar(scalar)] * len(plan.halves)
     return Address(form, space, plan.vector(vector), base, parsed.number("offset"))
+
+
+def data_position(parsed: Instruction) -> int:
+    """Which operand of a store or of an atomic operation is its data."""
+    return 0 if parsed.mnemonic.startswith("buffer_") else 1

@@ -11,7 +11,7 @@ from gfxsim.hsa import build as hsa
 from kermes import native, toolchain
 from kermes.targets import TARGETS
 
-SIMULATED = ("gfx1100", "gfx942")
+SIMULATED = ("gfx1100", "gfx942", "gfx90a")
 """The targets whose code the executor runs."""
 
 
@@ -35,6 +35,7 @@ def _layout_header() -> str:
         generation = GENERATIONS[target.family]
         facts = target.compute_units, target.lds_bytes, generation.threads_per_unit
         numbers = ", ".join(map(str, (*facts, *generation.compute_unit_field)))
+        numbers += f", {int(generation.scratch_descriptor)}"
         rows.append(f'{{"{target.name}", {numbers}}}')
     return f"""// Generated from gfxsim/layout.py, gfxsim/generations.py and kermes/targets.py.
 #pragma once
@@ -44,6 +45,7 @@ namespace gfxsim {{
 struct TargetFacts {{
   const char* name;
   uint32_t compute_units, lds_bytes, threads_per_unit, first_unit_bit, unit_bits;
+  bool scratch_descriptor;
 }};
 inline constexpr TargetFacts TARGET_FACTS[] = {{{", ".join(rows)}}};
 }}

@@ -14,14 +14,30 @@ class Generation(NamedTuple):
     """How many threads a compute unit holds at once."""
     compute_unit_field: tuple[int, int]
     """The first bit and the width of the compute unit's number in the hardware ID register."""
+    loads_clear_half: bool = False
+    """Whether a 16-bit load zeroes the other half of its register, as it does with ECC on."""
+    scratch_descriptor: bool = False
+    """Whether a kernel reaches its scratch memory through a buffer descriptor."""
+    raw_buffer_mode: int = 0
+    """The top four bits of a descriptor whose buffer is checked by byte offset."""
 
 
+_CDNA = Generation(
+    clears_high_half=True,
+    permute_lanes=64,
+    threads_per_unit=2048,
+    compute_unit_field=(8, 4),
+    loads_clear_half=True,
+)
 GENERATIONS = {
-    "CDNA3": Generation(
-        clears_high_half=True, permute_lanes=64, threads_per_unit=2048, compute_unit_field=(8, 4)
-    ),
+    "CDNA2": _CDNA._replace(scratch_descriptor=True),
+    "CDNA3": _CDNA,
     "RDNA3": Generation(
-        clears_high_half=False, permute_lanes=32, threads_per_unit=2048, compute_unit_field=(10, 4)
+        clears_high_half=False,
+        permute_lanes=32,
+        threads_per_unit=2048,
+        compute_unit_field=(10, 4),
+        raw_buffer_mode=3,
     ),
 }
 """By `Target.family`."""

@@ -26,6 +26,8 @@ MOST_SCRATCH = 1 << 20
 """Bytes for each lane. Offsets into a wave's scratch memory must fit in 32 bits."""
 SHARED_APERTURE = 1 << 48
 PRIVATE_APERTURE = 2 << 48
+SCRATCH_FLAGS = 0x00EA4FAC
+"""The last word of the scratch descriptor: each of 64 lanes has its own words, interleaved."""
 
 
 class Stop(enum.IntEnum):
@@ -41,6 +43,7 @@ class Stop(enum.IntEnum):
     BAD_REGISTER = 7
     TRAP = 8
     UNSUPPORTED = 9
+    BAD_DESCRIPTOR = 10
 
 
 class Space(enum.IntEnum):
@@ -114,7 +117,10 @@ STATE_BYTES = 8 * ROW
 """Room for the fields, and for those that only the scheduler knows."""
 V0 = STATE_BYTES + TEMPORARIES * ROW
 HALF = (TEMPORARIES + VECTOR_REGISTERS) * ROW
-WAVE_BYTES = V0 + VECTOR_REGISTERS * ROW + HALF
+MATRICES = V0 + VECTOR_REGISTERS * ROW + HALF
+"""Where a matrix instruction lays out its three operands, each in `MATRIX_BYTES`."""
+MATRIX_BYTES = 64 * ROW
+WAVE_BYTES = MATRICES + 3 * MATRIX_BYTES
 
 
 def cxx_declarations() -> str:
@@ -123,6 +129,7 @@ def cxx_declarations() -> str:
         "LANES": LANES,
         "STATE_BYTES": STATE_BYTES,
         "MOST_SCRATCH": MOST_SCRATCH,
+        "SCRATCH_FLAGS": SCRATCH_FLAGS,
         "V0": V0,
         "HALF": HALF,
         "WAVE_BYTES": WAVE_BYTES,

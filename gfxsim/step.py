@@ -275,6 +275,21 @@ class Step:
         self.ir.cbranch(rest.ne(0).value, body, after)
         self.ir.position_at_end(after)
 
+    @contextlib.contextmanager
+    def repeat(self, count: Lanes) -> Iterator[Lanes]:
+        """Loop so many times, at least once. Yields 0, 1, 2 and so on."""
+        before = self.ir.block
+        body, after = (self.ir.append_basic_block() for _ in range(2))
+        self.ir.branch(body)
+        self.ir.position_at_end(body)
+        number = Lanes(self, self.ir.phi(count.value.type), count.kind)
+        yield number
+        following = number + 1
+        number.value.add_incoming(count.like(0).value, before)
+        number.value.add_incoming(following.value, self.ir.block)
+        self.ir.cbranch((following < count).value, body, after)
+        self.ir.position_at_end(after)
+
     def skip_if_idle(self) -> Lanes:
         """Go on to the next step if no lane is active. Returns the active lanes."""
         active = self.active()

@@ -28,9 +28,7 @@ TARGET_FIELDS = (
 )
 
 
-def link(
-    folder: Path, executor_objects: list[Path], targets: Sequence[str] = ("gfx1100", "gfx942")
-) -> None:
+def link(folder: Path, executor_objects: list[Path], targets: Sequence[str]) -> None:
     """Make `folder/lib64/gfxsim/` around an executor that runs code for `targets`."""
     output = folder / "lib64" / "gfxsim"
     with tempfile.TemporaryDirectory() as name:

@@ -9,6 +9,7 @@ from gfxsim.instructions import (  # noqa: F401
     division,
     dot,
     indexing,
+    matrix,
     memory,
     pairs,
     scalar_arithmetic,

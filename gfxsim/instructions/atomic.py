@@ -1,4 +1,4 @@
-"""Atomic operations on global memory and LDS.
+"""Atomic operations on global memory, buffers and LDS.
 
 One step finds each lane's address on the host. The next does the operation, lane after lane.
 """
@@ -8,6 +8,7 @@ from collections.abc import Callable, Sequence
 
 from gfxsim import addressing
 from gfxsim.addressing import Address, address_of
+from gfxsim.buffers import buffer_of
 from gfxsim.instructions.memory import is_coherent
 from gfxsim.kinds import B32, B64, BF16, F16, F32, F64, I32, I64, U16, U32, U64, Kind, integer
 from gfxsim.lanes import Lanes, greater, lesser, where
@@ -55,7 +56,7 @@ def _apply(update: _Update, kind: Kind, operands: int, step: Step) -> None:
 def _plan(plan: Plan, name: str, kind: Kind, address: Address, *places: Place) -> None:
     for half in plan.halves:
         address.emit(plan, f"locate_{4 * kind.registers}", address.vector, half)
-        plan.emit_vector(name, *places, only=half)
+        plan.emit_vector(name, *places, active=address.active, only=half)
 
 
 def _lower_global(name: str, kind: Kind, plan: Plan, parsed: Instruction) -> None:
@@ -65,6 +66,18 @@ def _lower_global(name: str, kind: Kind, plan: Plan, parsed: Instruction) -> Non
     vector, data, *scalar = parsed.operands
     address, first = address_of(plan, parsed, [vector, *scalar]), plan.vector(data)
     _plan(plan, name, kind, address, plan.vector(result), first, moved(first, kind.registers * ROW))
+
+
+def _lower_buffer(name: str, kind: Kind, plan: Plan, parsed: Instruction) -> None:
+    returns = parsed.flag("glc", "sc0")
+    is_coherent(parsed)
+    data, *operands = parsed.operands
+    buffer, first = buffer_of(plan, parsed, operands, 4 * kind.registers), plan.vector(data)
+    old = plan.vector(plan.temporary(2))
+    buffer.clear(plan, old)
+    _plan(plan, name, kind, buffer.address, old, first, moved(first, kind.registers * ROW))
+    if returns:
+        plan.emit_vector(f"v_mov_b{32 * kind.registers}", first, old)
 
 
 def _lower_lds(name: str, kind: Kind, plan: Plan, parsed: Instruction) -> None:
@@ -80,8 +93,8 @@ def atomic(
 ) -> Callable[[_Update], _Update]:
     """Declare an atomic operation by its new value, from the old one and its operands.
 
-    `names` is its stem in flat and global mnemonics, and `lds` holds those of the LDS ones if they
-    differ. `older` is its name before RDNA 3, where `{s}` is "s" or "u".
+    `names` is its stem in flat, global and buffer mnemonics, and `lds` holds those of the LDS ones
+    if they differ. `older` is its name before RDNA 3, where `{s}` is "s" or "u".
     """
 
     def register(update: _Update) -> _Update:
@@ -94,6 +107,9 @@ def atomic(
                 stems.append(older.format(s="us"[kind.signed]) + "_x2" * (kind.bits == 64))
             spelled = (f"{family}_atomic_{stem}" for family in ("flat", "global") for stem in stems)
             lower = functools.partial(_lower_global, name, kind)
+            declare(" ".join(spelled), lower, update.__doc__, status)
+            lower = functools.partial(_lower_buffer, name, kind)
+            spelled = (f"buffer_atomic_{stem}" for stem in stems)
             declare(" ".join(spelled), lower, update.__doc__, status)
             stems = (names if lds is None else lds).split()
             spelled = (f"ds_{stem}{rtn}_{kind}" for stem in stems for rtn in ("", "_rtn"))

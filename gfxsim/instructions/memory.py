@@ -1,19 +1,20 @@
-"""Loads and stores of global memory, LDS and scratch, and the fences between them."""
+"""Loads and stores of global memory, buffers, LDS and scratch, and the fences between them."""
 
 import functools
 from typing import NamedTuple
 
 from gfxsim import addressing
-from gfxsim.addressing import DATA, GROUP, address_of
+from gfxsim.addressing import DATA, GROUP, Address, address_of, data_position
+from gfxsim.buffers import Buffer, buffer_of
 from gfxsim.kinds import I8, I16, U8, U16, U32, U64, Kind
 from gfxsim.lanes import Lanes, where
 from gfxsim.layout import LANES, ROW, Access, Space
 from gfxsim.plan import Plan, declare, instruction, moved
-from gfxsim.step import HIGH_HALF, Step, add_handler, handler, split_rows
-from gfxsim.syntax import Instruction, Operand
+from gfxsim.step import CLEAR_OTHER_HALF, HIGH_HALF, Step, add_handler, handler, split_rows
+from gfxsim.syntax import M0, Instruction, Operand, Unsupported
 from kermes.status import EXACT
 
-_FAMILIES = ("flat", "global", "scratch")
+_FAMILIES = ("flat", "global", "scratch", "buffer")
 _PREFETCH_DISTANCE = 1024
 
 
@@ -137,26 +138,48 @@ def is_coherent(parsed: Instruction) -> bool:
     return parsed.flag("glc", "sc1")
 
 
-def _lower_load(action: str, half: str, plan: Plan, parsed: Instruction) -> None:
+def _memory_of(
+    plan: Plan, parsed: Instruction, operands: list[Operand], size: int
+) -> Address | Buffer:
+    if parsed.mnemonic.startswith("buffer_"):
+        return buffer_of(plan, parsed, operands, size)
+    return address_of(plan, parsed, operands)
+
+
+def _lower_load_to_lds(action: str, size: int, plan: Plan, parsed: Instruction) -> None:
+    """Each lane's word goes to LDS, in the order of the lanes, from M0 plus the offset."""
+    if not parsed.mnemonic.startswith("buffer_") or size > 4:
+        raise Unsupported("this load into LDS is unknown")
+    offset = int(parsed.modifiers.get("offset", "0"), 0)
+    loaded = plan.temporary()
+    _lower_load(action, size, "", plan, parsed._replace(operands=[loaded, *parsed.operands]))
+    first = plan.compute("v_and_b32", plan.vector(M0), 0xFFFF)
+    words = plan.compute("v_add_nc_u32", first, plan.lane_table(lambda lane: 4 * lane))
+    Address("lds", Space.LDS, words, words, offset).emit(plan, "store_b32", plan.vector(loaded))
+
+
+def _lower_load(action: str, size: int, half: str, plan: Plan, parsed: Instruction) -> None:
+    if not half and parsed.flag("lds"):
+        _lower_load_to_lds(action, size, plan, parsed)
+        return
     result, *operands = parsed.operands
-    address = address_of(plan, parsed, operands)
+    address = _memory_of(plan, parsed, operands, size)
     if is_coherent(parsed):
         plan.emit(synchronise)
     loaded = plan.vector(plan.temporary() if half else result)
     address.emit(plan, action, loaded)
     if half:
-        plan.emit_vector(
-            "v_mov_b16", moved(plan.vector(result), HIGH_HALF * (half == "hi")), loaded
-        )
+        part = HIGH_HALF * (half == "hi") + CLEAR_OTHER_HALF * plan.generation.loads_clear_half
+        plan.emit_vector("v_mov_b16", moved(plan.vector(result), part), loaded)
 
 
-def _lower_store(action: str, half: str, plan: Plan, parsed: Instruction) -> None:
-    vector, data, *scalar = parsed.operands
+def _lower_store(action: str, size: int, half: str, plan: Plan, parsed: Instruction) -> None:
+    data = parsed.operands.pop(data_position(parsed))
     is_coherent(parsed)
     stored = plan.vector(data)
     if half:
         stored = plan.compute("v_lshrrev_b32", 16, stored)
-    address_of(plan, parsed, [vector, *scalar]).emit(plan, action, stored)
+    _memory_of(plan, parsed, parsed.operands, size).emit(plan, action, stored)
 
 
 def _declare_transfer(access: Access, name: str, older: str, element: Kind, count: int = 1) -> None:
@@ -175,7 +198,10 @@ def _declare_transfer(access: Access, name: str, older: str, element: Kind, coun
         names = [f"{family}_{spelling}" for family in _FAMILIES for spelling in spellings]
         names += [f"ds_{verb}_{name}{d16}", f"ds_{older_verb}_{name}{d16}"]
         lower = functools.partial(
-            _lower_load if access == Access.LOAD else _lower_store, action, half
+            _lower_load if access == Access.LOAD else _lower_store,
+            action,
+            count * element.bits // 8,
+            half,
         )
         declare(" ".join(names), lower, f"Each lane does a {verb}.", EXACT)
 

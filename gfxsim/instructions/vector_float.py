@@ -43,6 +43,15 @@ def v_fma(a: Lanes, b: Lanes, c: Lanes) -> Lanes:
     return floats.fused(a, b, c)
 
 
+@vector_op("v_mad_f32", dst=F32, src=(F32, F32, F32), status=EXACT)
+def v_mad(a: Lanes, b: Lanes, c: Lanes) -> Lanes:
+    """Multiply, round, and add. Subnormals are flushed whatever the mode."""
+    a, b, c = map(floats.flushed, (a, b, c))
+    return floats.flushed(floats.flushed(a * b) + c)
+
+
+variant("v_madak_f32 v_madmk_f32", "v_mad_f32", (0, 1, 2))
+variant("v_mac_f32", "v_mad_f32", (0, 1, DESTINATION))
 for _kind in NARROW:
     variant(f"v_subrev_{_kind}", f"v_sub_{_kind}", (1, 0))
     variant(f"v_fmaak_{_kind} v_fmamk_{_kind}", f"v_fma_{_kind}", (0, 1, 2))

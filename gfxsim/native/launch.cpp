@@ -36,6 +36,7 @@ enum Property {
 // Firmware that preloads arguments skips the code that would otherwise load them.
 constexpr uint64_t PRELOAD_PROLOGUE = 256;
 constexpr uint32_t MOST_THREADS = 1024;
+constexpr uint64_t SWIZZLED = uint64_t{1} << 63;
 
 uint32_t bits(uint32_t word, int first, int width) { return word >> first & ((1u << width) - 1); }
 uint32_t divide_up(uint64_t total, uint32_t part) { return (total + part - 1) / part; }
@@ -47,8 +48,8 @@ const TargetFacts* facts_of(const std::string& target) {
 }
 
 std::vector<uint32_t> user_sgprs(const Dispatch& dispatch, const Descriptor& kernel,
-                                 uint32_t scratch_size) {
-  if (kernel.properties & (SCRATCH_BUFFER | FLAT_SCRATCH_INIT))
+                                 uint32_t scratch_size, const TargetFacts& facts) {
+  if (!facts.scratch_descriptor && (kernel.properties & (SCRATCH_BUFFER | FLAT_SCRATCH_INIT)))
     throw std::runtime_error("it sets up scratch memory in a way that this target does not have");
   std::vector<uint32_t> words;
   auto add = [&](Property property, uint64_t value) {
@@ -57,10 +58,14 @@ std::vector<uint32_t> user_sgprs(const Dispatch& dispatch, const Descriptor& ker
     if (property != SCRATCH_SIZE) words.push_back(value >> 32);
   };
   auto arguments = reinterpret_cast<uint64_t>(dispatch.packet->kernarg_address);
+  // Each wave's scratch memory has addresses of its own, from 0.
+  add(SCRATCH_BUFFER, SWIZZLED);
+  add(SCRATCH_BUFFER, SCRATCH_FLAGS << 32 | uint64_t{scratch_size} * 64);
   add(DISPATCH_POINTER, reinterpret_cast<uint64_t>(dispatch.packet));
   add(QUEUE_POINTER, reinterpret_cast<uint64_t>(dispatch.queue));
   add(KERNARG_POINTER, arguments);
   add(DISPATCH_ID, dispatch.id);
+  add(FLAT_SCRATCH_INIT, 0);
   add(SCRATCH_SIZE, scratch_size);
   if (uint32_t count = bits(kernel.preload, 0, 7)) {
     uint64_t start = arguments + 4 * bits(kernel.preload, 7, 9);
@@ -108,10 +113,12 @@ Launch::Launch(const Dispatch& dispatch)
   dynamic_stack = kernel.properties & DYNAMIC_STACK;
   lds_size = packet.group_segment_size;
   scratch_size = std::max(packet.private_segment_size, kernel.scratch_size);
+  // rocBLAS's generated assembly clears registers by reading far past the end of LDS.
+  from_tensile_ = dispatch.kernel.substr(0, 5) == "Cijk_";
   resources_ = kernel.rsrc2;
   mode_ =
       bits(kernel.rsrc1, 12, 8) | bits(kernel.rsrc1, 21, 1) << 8 | bits(kernel.rsrc1, 23, 1) << 9;
-  user_sgprs_ = user_sgprs(dispatch, kernel, scratch_size);
+  user_sgprs_ = user_sgprs(dispatch, kernel, scratch_size, *facts_);
 
   grid_ = {packet.grid_size_x, packet.grid_size_y, packet.grid_size_z};
   group_size_ = {packet.workgroup_size_x, packet.workgroup_size_y, packet.workgroup_size_z};
@@ -168,13 +175,15 @@ void Launch::start_wave(Wave& wave, uint64_t group_index, const Triple& group,
   uint32_t* next = std::copy(user_sgprs_.begin(), user_sgprs_.end(), wave.sgpr);
   for (int axis = 0; axis < 3; ++axis)
     if (bits(resources_, 7 + axis, 1)) *next++ = group[axis];
-  if (bits(resources_, 10, 1)) *next = (number == 0) << 31 | divide_up(threads, wave_size);
+  if (bits(resources_, 10, 1)) *next++ = (number == 0) << 31 | divide_up(threads, wave_size);
+  if (facts_->scratch_descriptor && bits(resources_, 0, 1)) *next = 0;  // the wave's scratch offset
 
   uint32_t units = std::min(facts_->compute_units, 1u << facts_->unit_bits);
   wave.hardware_id = uint32_t(group_index) % units << facts_->first_unit_bit;
   wave.mode = mode_;
   apply_mode(wave);
   wave.one = 1;
+  wave.may_leave_lds = from_tensile_;
   wave.lds_size = lds_size;
   wave.scratch_size = scratch_size;
   wave.ranges = reinterpret_cast<uint64_t>(range_table());

@@ -62,6 +62,8 @@ std::string report(const Launch& launch, const Triple& group, uint32_t number, c
   } else if (why == Stop::UNSUPPORTED) {
     what = "an instruction that the software GPU cannot run";
     more = "\n  cause: " + std::string(wave.stretch->problem(instruction));
+  } else if (why == Stop::BAD_DESCRIPTOR) {
+    what = "a buffer descriptor that is neither for plain bytes nor for the stack";
   } else if (why == Stop::JUMP) {
     what = "a jump to " + hex(wave.jump_target) + ", where there is no code,";
   } else {

@@ -32,6 +32,13 @@ bool resolve_scalar(Wave& wave, uint64_t size) {
   return true;
 }
 
+// An address from which loads give zeros, or at which stores are lost.
+uint64_t nowhere(Access access) {
+  static const char ZEROS[16] = {};
+  static char lost[16];
+  return reinterpret_cast<uint64_t>(access == Access::LOAD ? ZEROS : lost);
+}
+
 Space space_of_flat(uint64_t& address) {
   uint64_t aperture = address >> 32 << 32;
   if (aperture != SHARED_APERTURE && aperture != PRIVATE_APERTURE) return Space::GLOBAL;
@@ -54,6 +61,10 @@ uint64_t resolve(Wave* wave, Space named, Access access, uint64_t size, uint64_t
     if (space == Space::LDS) {
       inside = address + size <= wave->lds_size;
       slot = wave->lds + address;
+      if (!inside && wave->may_leave_lds && access != Access::ATOMIC) {
+        slot = nowhere(access);
+        continue;
+      }
     } else if (space == Space::SCRATCH) {
       inside = address + size <= wave->scratch_size;
       slot = wave->scratch + lane * wave->scratch_stride + address;

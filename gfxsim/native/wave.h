@@ -33,6 +33,7 @@ struct Wave : WaveState {
   Status status;
   const Stretch* stretch;
   BadAccess bad_access;
+  bool may_leave_lds;  // whether an access past the end of LDS is no fault, as on hardware
 
   Step* current_step() const { return reinterpret_cast<Step*>(step); }
 

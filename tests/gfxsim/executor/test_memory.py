@@ -3,7 +3,7 @@
 import itertools
 import operator
 
-from tests.gfxsim.executor.assembly import CDNA, OLD, THREADS, Suite
+from tests.gfxsim.executor.assembly import CDNA, OLD, RDNA, THREADS, Suite
 from tests.gfxsim.executor.reference import from_bits, operands, signed, to_bits
 
 suite = Suite()
@@ -89,13 +89,15 @@ own(
     scratch_load_ushort v10, v14, off offset:5""",
     lambda a, b, c: HIGH | a >> 40 & 0xFFFF,
 )
-own(
-    f"ds_write_b16_d16_hi v1, v2 {WAIT} ds_read_i8_d16_hi v10, v1\nds_read_u16_d16 v11, v1",
-    lambda a, b, c: (
-        (OLD & 0xFFFF | signed(a >> 16, 8) % 65536 << 16)
-        | (OLD & 0xFFFF0000 | a >> 16 & 0xFFFF) << 32
-    ),
-)
+for machine, kept in ((RDNA, OLD), (CDNA, 0)):  # with ECC, a load writes its whole register
+    own(
+        f"ds_write_b16_d16_hi v1, v2 {WAIT} ds_read_i8_d16_hi v10, v1\nds_read_u16_d16 v11, v1",
+        lambda a, b, c, kept=kept: (
+            (kept & 0xFFFF | signed(a >> 16, 8) % 65536 << 16)
+            | (kept & 0xFFFF0000 | a >> 16 & 0xFFFF) << 32
+        ),
+        machine,
+    )
 own(
     f"""ds_write2st64_b32 v1, v2, v4 offset0:4 offset1:0 {WAIT}
     v_mov_b32 v10, v1
