@@ -6,7 +6,11 @@ from collections.abc import Sequence
 
 END = b"\nkermes-end\n"
 
-VERBS = {"compile": "llvm2gfx.service", "decode": "gfxsim.service"}
+VERBS = {
+    "compile": "llvm2gfx.service",
+    "decode": "gfxsim.service",
+    "kernels": "kermes_cli.library_kernels",
+}
 """Each module has `serve(words: Sequence[str], request: bytes) -> bytes`."""
 
 
