@@ -4,8 +4,8 @@
 #include <mutex>
 #include <set>
 
+#include "core/notices.h"
 #include "kermes/service.h"
-#include "notices.h"
 
 extern "C" {
 void** __cudaRegisterFatBinary(void* wrapper);
