@@ -77,7 +77,8 @@ class Scopes:
         ]
         for frame in reversed(self._frames):
             if name in frame:
-                return frame[name]
+                meaning: Variable | Label = frame[name]
+                return meaning
             for key, index in members:
                 found = frame.get(key)
                 if isinstance(found, Variable) and index < (found.declaration.size or 0):

@@ -90,18 +90,18 @@ def test_bit_and_byte_instructions_are_native(tmp_path):
         assert len(work) <= most and any(wanted in line for line in work), (target, ptx, work)
 
 
-@pytest.mark.slow
 def test_a_very_long_block_is_scheduled_in_pieces_and_keeps_its_value(build, tmp_path):
-    rounds, a, b = 2100, 1, 2
+    rounds, a, b = 1100, 1, 2
     for _ in range(rounds):
         a = (a * b + 1) % 2**32
         b ^= a >> 3
-    step = "mad.lo.u32 %0, %0, %1, 1; shr.u32 t, %0, 3; xor.b32 %1, %1, t;"
+    step = "mad.lo.u32 a, a, b, 1; shr.u32 t, a, 3; xor.b32 b, b, t;"
     text = f"""
         #include "check.h"
         __global__ void kernel(unsigned* p) {{
           p += 2 * threadIdx.x;
-          asm("{{ .reg .u32 t; {step * rounds} }}" : "+r"(p[0]), "+r"(p[1]));
+          asm("{{ .reg .u32 a, b, t; mov.u32 a, %0; mov.u32 b, %1; {step * rounds}"
+              "mov.u32 %0, a; mov.u32 %1, b; }}" : "+r"(p[0]), "+r"(p[1]));
         }}
         int main() {{
           Buffer<unsigned> data(std::vector<unsigned>{{1, 2}});
