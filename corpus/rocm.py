@@ -21,7 +21,6 @@ TARGETS = ("gfx1100", "gfx90a")
 PACKAGES = ("librocblas-dev", "librocsolver-dev", "libmiopen-dev", "libamdhip64-dev")
 _TESTS = Path(__file__).parent.parent / "tests" / "libs"
 _LIBRARIES = Path("usr", "lib", "x86_64-linux-gnu")
-_MENDED = Path("opt", "kermes")
 
 _COMPILER = "miopen-clang"
 # MIOpen compiles kernels as it runs. Debian's names a compiler that existed only while it was
@@ -33,51 +32,53 @@ _MENDS = {
 }
 
 
-def _mend_miopen(root: Path, folder: Path) -> None:
-    """Fill a folder with a copy of MIOpen that calls the toolchain's clang."""
-    library = root / _LIBRARIES / "libMIOpen.so.1"
-    data = library.read_bytes()
+def _mend_miopen(library: Path) -> None:
+    data = original = library.read_bytes()
     for pattern, replacement in _MENDS.items():
         for found in set(re.findall(pattern, data)):
             data = data.replace(found, replacement.rjust(len(found)))
-    (folder / library.name).write_bytes(data)
+    if data != original:
+        draft = library.with_name(f".{library.name}.{os.getpid()}")
+        draft.write_bytes(data)
+        draft.replace(library)
 
 
-def _write_compiler(root: Path, script: Path) -> None:
+def _compiler_folder(root: Path) -> Path:
+    """A folder with the compiler that the mended MIOpen calls: the toolchain's clang."""
     words = [
-        toolchain.program("clang-22"),
+        toolchain.program("clang"),
         f"--rocm-device-lib-path={toolchain.prefix() / 'lib' / 'amdgcn' / 'bitcode'}",
         f"--hip-path={root / 'usr'}",
         "--no-gpu-bundle-output",
         "-Wno-everything",
     ]
-    script.write_text(f'#!/bin/sh\nexec {shlex.join(map(str, words))} "$@"\n')
-    script.chmod(0o755)
+    # HIP 6's headers need a macro that clang has since dropped.
+    script = f"""#!/bin/sh
+case "$*" in *=gfx9* | *" -mwavefrontsize64"*) lanes=64 ;; *) lanes=32 ;; esac
+exec {shlex.join(words)} -D__AMDGCN_WAVEFRONT_SIZE=$lanes "$@"
+"""
 
-
-def _mended(root: Path) -> Path:
     def make(folder: Path) -> None:
-        folder.mkdir(exist_ok=True)
-        _mend_miopen(root, folder)
-        _write_compiler(root, folder / _COMPILER)
+        folder.mkdir()
+        (folder / _COMPILER).write_text(script)
+        (folder / _COMPILER).chmod(0o755)
 
-    version = cache.digest(str(root), str(toolchain.prefix()), Path(__file__).read_bytes())
-    return cache.made_once(root / _MENDED / version, make)
+    return cache.made_once(cache.cache_folder() / "miopen" / cache.digest(script), make)
 
 
 def settings(root: Path, target: str) -> dict[str, str]:
     """The environment of the tests. KERMES_TEST_LOADER goes before a program's own command."""
-    mended = _mended(root)
+    compiler = _compiler_folder(root)
     libraries = root / _LIBRARIES
-    loader = [libraries / "ld-linux-x86-64.so.2", "--library-path", f"{mended}:{libraries}"]
+    loader = [libraries / "ld-linux-x86-64.so.2", "--library-path", libraries]
     return {
         "KERMES_DEVICE": f"sim:{target}",
         "KERMES_TEST_TARGETS": target,
         "KERMES_TEST_LOADER": shlex.join(map(str, loader)),
         "ROCM_PATH": str(root / "usr"),
-        "PATH": f"{mended}{os.pathsep}{os.environ['PATH']}",
-        "MIOPEN_USER_DB_PATH": str(cache.cache_folder() / "miopen"),
-        "MIOPEN_CUSTOM_CACHE_DIR": str(cache.cache_folder() / "miopen"),
+        "PATH": f"{compiler}{os.pathsep}{os.environ['PATH']}",
+        "MIOPEN_USER_DB_PATH": str(compiler / "found"),
+        "MIOPEN_CUSTOM_CACHE_DIR": str(compiler / "kernels"),
     }
 
 
@@ -110,8 +111,10 @@ def main() -> int:
         ):
             parser.error("this needs mmdebstrap, and on a system other than Debian, --mirror")
         debian.make_root(PACKAGES, mirror, root)
-    if not (root / _LIBRARIES / "libMIOpen.so.1").exists():
+    miopen = root / _LIBRARIES / "libMIOpen.so.1"
+    if not miopen.exists():
         parser.error(f"{root} is not a Debian root with {', '.join(PACKAGES)}")
+    _mend_miopen(miopen.resolve())
 
     toolkit.ensure()
     if not any(Path(word.partition("::")[0]).exists() for word in rest):
