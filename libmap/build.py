@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 import runtime_shim.build as runtime
 from kermes import native
+from libmap import kernel_sources
 
 if TYPE_CHECKING:
     from libmap.declarations import Library
@@ -27,6 +28,7 @@ def _build(folder: Path) -> None:
     includes = ("-I", COMMON, "-I", runtime.INCLUDE, "-I", runtime.HERE)
     shared = [runtime.CORE / "notices.cpp", *sorted(COMMON.glob("*.cpp"))]
     common = native.host_objects(shared, *OPTIONS, *includes)
+    kernel_sources.copy_into(folder)
     for library in LIBRARIES:
         shutil.copytree(library.folder / "include", folder / "include", dirs_exist_ok=True)
         with tempfile.TemporaryDirectory() as name:

@@ -24,10 +24,15 @@ struct Operand {
   bool indirect = false;  // `data` is a device array with a pointer to each member
 };
 
+namespace builtin {
+class Scratch;
+}
+
 // What a routine needs of the handle.
 struct Queue {
   cudaStream_t stream;
   bool scalars_on_device;
+  builtin::Scratch* scratch;
 };
 
 }  // namespace kermes::cublas

@@ -10,7 +10,9 @@ namespace {
 
 constexpr int TERMS_PER_BLOCK = 8 * THREADS;
 
-Status update(Queue queue, const char* kernel, int64_t n, Operand x, Operand y,
+enum Changes { ONLY_Y, BOTH };
+
+Status update(Queue queue, const char* kernel, Changes changes, int64_t n, Operand x, Operand y,
               std::initializer_list<Scalar> scalars = {}) {
   // Only copies and swaps, which have no factors, take integers.
   if (x.type != y.type || !element(x.type) || (scalars.size() && !are_floating(x)))
@@ -23,8 +25,7 @@ Status update(Queue queue, const char* kernel, int64_t n, Operand x, Operand y,
   Factor* next = arguments.factors;
   for (Scalar scalar : scalars) *next++ = factor(queue, scalar);
   // With an increment of 0 each step may change what the next reads, so one thread takes them all.
-  bool x_changes = kernel != std::string("axpy") && kernel != std::string("copy");
-  bool is_serial = y.step == 0 || (x.step == 0 && x_changes);
+  bool is_serial = y.step == 0 || (x.step == 0 && changes == BOTH);
   libmap::Launch shape = {libmap::blocks_for(n, THREADS), THREADS, queue.stream};
   if (is_serial) shape.grid = shape.block = 1;
   auto kernels = unit("cublas/builtin/vectors.cu", x.type, x.type);
@@ -74,19 +75,23 @@ Status make_rotation(Queue queue, const char* kernel, Scalars scalars) {
 }  // namespace
 
 Status scal(Queue queue, int64_t n, Scalar alpha, Operand x) {
-  return update(queue, "scal", x.step > 0 ? n : 0, x, x, {alpha});
+  return update(queue, "scal", ONLY_Y, x.step > 0 ? n : 0, x, x, {alpha});
 }
 
 Status axpy(Queue queue, int64_t n, Scalar alpha, Operand x, Operand y) {
-  return update(queue, "axpy", n, x, y, {alpha});
+  return update(queue, "axpy", ONLY_Y, n, x, y, {alpha});
 }
 
-Status copy(Queue queue, int64_t n, Operand x, Operand y) { return update(queue, "copy", n, x, y); }
+Status copy(Queue queue, int64_t n, Operand x, Operand y) {
+  return update(queue, "copy", ONLY_Y, n, x, y);
+}
 
-Status swap(Queue queue, int64_t n, Operand x, Operand y) { return update(queue, "swap", n, x, y); }
+Status swap(Queue queue, int64_t n, Operand x, Operand y) {
+  return update(queue, "swap", BOTH, n, x, y);
+}
 
 Status rot(Queue queue, int64_t n, Operand x, Operand y, Scalar c, Scalar s) {
-  return update(queue, "rot", n, x, y, {c, s});
+  return update(queue, "rot", BOTH, n, x, y, {c, s});
 }
 
 Status rotm(Queue queue, int64_t n, Operand x, Operand y, Scalar param) {
@@ -94,7 +99,7 @@ Status rotm(Queue queue, int64_t n, Operand x, Operand y, Scalar param) {
   auto at = [&](int index) {
     return Scalar{static_cast<char*>(param.data) + index * element(param.type)->bytes, param.type};
   };
-  return update(queue, "rotm", n, x, y, {at(0), at(1), at(2), at(3), at(4)});
+  return update(queue, "rotm", BOTH, n, x, y, {at(0), at(1), at(2), at(3), at(4)});
 }
 
 Status asum(Queue queue, int64_t n, Operand x, Scalar result) {
