@@ -12,6 +12,8 @@
 #define __KERMES_PTX "f16"
 #define __KERMES_FRACTION_BITS 10
 #define __KERMES_OTHER __nv_bfloat16
+#define __KERMES_ATOMIC_SINCE 700
+#define __KERMES_PAIR_ATOMIC_SINCE 600
 #ifndef __CUDA_NO_HALF_CONVERSIONS__
 #define __KERMES_WITH_CONVERSIONS
 #endif

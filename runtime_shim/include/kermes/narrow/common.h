@@ -23,6 +23,11 @@ namespace __kermes {
 
 enum class Rounding { rn, rz, rd, ru };
 
+// Orders the encodings as their values, with -0 below +0.
+inline __host__ __device__ int rank(unsigned short bits) {
+  return bits & 0x8000 ? 0x7FFF - bits : bits;
+}
+
 // Divides a magnitude by 2^shift, rounding as a number of that sign would be.
 inline unsigned long long shift_rounding(bool is_negative, unsigned long long magnitude, int shift,
                                          Rounding mode) {

@@ -2,7 +2,7 @@
 
 struct __KERMES_OTHER;
 
-// Calls `each` with every type that converts both ways, and the names of the two functions' parts.
+// Calls `each` with every integer type that converts both ways, and its name in the functions.
 // clang-format off
 #define __KERMES_NARROW_INTEGERS(each)                                      \
   each(short, short) each(unsigned short, ushort)                           \
