@@ -12,7 +12,8 @@ typedef cuFloatComplex cuComplex;
 
 #define __KERMES_COMPLEX_FUNCTION static __inline__ __host__ __device__
 
-/* `f` is the suffix of the precision, here and in the C library. */
+/* `f` is the suffix of the precision, here and in the maths functions, which C89 does not declare.
+ */
 #define __KERMES_COMPLEX(Complex, Real, f)                                                     \
   __KERMES_COMPLEX_FUNCTION Complex make_##Complex(Real real, Real imaginary) {                \
     Complex z = {real, imaginary};                                                             \
@@ -20,7 +21,7 @@ typedef cuFloatComplex cuComplex;
   }                                                                                            \
   __KERMES_COMPLEX_FUNCTION Real cuCreal##f(Complex z) { return z.x; }                         \
   __KERMES_COMPLEX_FUNCTION Real cuCimag##f(Complex z) { return z.y; }                         \
-  __KERMES_COMPLEX_FUNCTION Real cuCabs##f(Complex z) { return hypot##f(z.x, z.y); }           \
+  __KERMES_COMPLEX_FUNCTION Real cuCabs##f(Complex z) { return __builtin_hypot##f(z.x, z.y); } \
   __KERMES_COMPLEX_FUNCTION Complex cuConj##f(Complex z) { return make_##Complex(z.x, -z.y); } \
   __KERMES_COMPLEX_FUNCTION Complex cuCadd##f(Complex a, Complex b) {                          \
     return make_##Complex(a.x + b.x, a.y + b.y);                                               \
@@ -36,7 +37,7 @@ typedef cuFloatComplex cuComplex;
   }                                                                                            \
   /* Both are scaled first, or the square of the divisor could overflow. */                    \
   __KERMES_COMPLEX_FUNCTION Complex cuCdiv##f(Complex a, Complex b) {                          \
-    Real size = fmax##f(fabs##f(b.x), fabs##f(b.y));                                           \
+    Real size = __builtin_fmax##f(__builtin_fabs##f(b.x), __builtin_fabs##f(b.y));             \
     Complex top = make_##Complex(a.x / size, a.y / size);                                      \
     Complex bottom = make_##Complex(b.x / size, b.y / size);                                   \
     Complex product = cuCmul##f(top, cuConj##f(bottom));                                       \
