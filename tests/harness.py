@@ -38,10 +38,10 @@ def nvcc(*arguments, **options):
     return run(toolkit.ensure() / "bin" / "nvcc", *arguments, **options)
 
 
-def build(source, output, *flags):
-    """Build a program for every simulated target. It may include "check.h"."""
-    targets = f"--offload-arch={','.join(SIMULATED)}"
-    nvcc(targets, "-I", CONFORMANCE, source, "-o", output, *flags, check=True)
+def build(source, output, *flags, targets=SIMULATED):
+    """Build a program for some simulated targets. It may include "check.h"."""
+    choice = f"--offload-arch={','.join(targets)}"
+    nvcc(choice, "-I", CONFORMANCE, source, "-o", output, *flags, check=True)
     return output
 
 
@@ -51,9 +51,9 @@ def run_on(target, program, *arguments, env=None, **options):
     return run(*LOADER, program, *arguments, env=env, **options)
 
 
-def assert_passes(program, *arguments, **options):
-    """Run a self-checking program on every simulated target."""
-    for target in SIMULATED:
+def assert_passes(program, *arguments, targets=SIMULATED, **options):
+    """Run a self-checking program on some simulated targets."""
+    for target in targets:
         done = run_on(target, program, *arguments, **options)
         passed = done.returncode == 0 and "PASS" in done.stdout.splitlines()
         assert passed, f"on {target}, status {done.returncode}:\n{done.stdout}{done.stderr}"

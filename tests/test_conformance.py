@@ -28,6 +28,13 @@ def test_passes_on_the_software_gpu(source, tmp_path):
 
 
 @pytest.mark.slow
+@each_program
+def test_passes_on_gfx90a(source, tmp_path):
+    program = harness.build(source, tmp_path / "program", *flags(source), targets=["gfx90a"])
+    harness.assert_passes(program, targets=["gfx90a"])
+
+
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "source", [path for path in PROGRAMS if path.parent.name in ("ptx", "warp")], ids=name_of
 )

@@ -124,7 +124,8 @@ def synchronise(step: Step) -> None:
 
 
 @instruction(
-    "buffer_gl1_inv buffer_inv buffer_wbl2 buffer_wbinvl1 buffer_wbinvl1_vol", status=EXACT
+    "buffer_gl1_inv buffer_inv buffer_invl2 buffer_wbl2 buffer_wbinvl1 buffer_wbinvl1_vol",
+    status=EXACT,
 )
 def cache_control(plan: Plan, parsed: Instruction) -> None:
     """Write back or invalidate a cache, which orders accesses as other workgroups see them."""

@@ -43,6 +43,7 @@ class Machine(NamedTuple):
 
 
 RDNA, CDNA = Machine("gfx1100", 32), Machine("gfx942", 64)
+CDNA2 = Machine("gfx90a", 64)
 MACHINES = (RDNA, Machine("gfx1100", 64, avx512=False), CDNA)
 
 _KERNEL = """
@@ -69,7 +70,7 @@ $name:
   .amdhsa_next_free_sgpr 48
   .amdhsa_group_segment_fixed_size $lds
   .amdhsa_private_segment_fixed_size $scratch
-  .amdhsa_enable_private_segment 1
+  .amdhsa_$private_segment 1
   .amdhsa_float_denorm_mode_32 3
   <.amdhsa_wavefront_size32 $wave32;.amdhsa_accum_offset 32>
 .end_amdhsa_kernel
@@ -92,6 +93,9 @@ def _source(machine, bodies):
         "SPARE": SPARE,
         "wave32": int(not wide),
         "wave_size": machine.wave_size,
+        "private_segment": "system_sgpr_private_segment_wavefront_offset"
+        if machine == CDNA2
+        else "enable_private_segment",
         "lds": LDS_BYTES,
         "scratch": SCRATCH_BYTES,
     }
@@ -120,6 +124,13 @@ def launch(machine, bodies, sources, blocks=1, env=None):
     for rows, columns in zip(data, sources, strict=True):
         for number, column in enumerate(columns):
             rows[2 * number : 2 * number + 2] = np.array(column, np.uint64)[:, None].view("u4").T
+    done, after = launch_on_rows(machine, bodies, data, blocks, env)
+    after = after.astype(np.uint64)
+    return done, (after[:, 6:10:2] | after[:, 7:10:2] << 32).tolist()
+
+
+def launch_on_rows(machine, bodies, data, blocks=1, env=None):
+    """Run each piece on its own rows of words. Returns the process, and the rows afterwards."""
     with tempfile.TemporaryDirectory() as folder:
         source, module, file = (Path(folder, name) for name in ("code.s", "code.co", "data"))
         source.write_text(_source(machine, bodies))
@@ -132,8 +143,7 @@ def launch(machine, bodies, sources, blocks=1, env=None):
         env = {"KERMES_NO_AVX512": "" if machine.avx512 else "1", **(env or {})}
         arguments = launcher, toolkit.ensure(), module, file, THREADS, blocks, *bodies
         done = harness.run_on(machine.target, sys.executable, *arguments, env=env)
-        after = np.fromfile(file, np.uint32).reshape(data.shape).astype(np.uint64)
-    return done, (after[:, 6:10:2] | after[:, 7:10:2] << 32).tolist()
+        return done, np.fromfile(file, np.uint32).reshape(data.shape)
 
 
 class Suite:
@@ -143,7 +153,7 @@ class Suite:
         self.cases = []
 
     def add(self, body, sources, check, only=None):
-        """`check(machine, results, second_results)` asserts. `only` is RDNA or CDNA."""
+        """`check(machine, results, second_results)` asserts. `only` is a kind of machine."""
         self.cases.append((body, sources, check, only))
 
     @functools.cache  # noqa: B019 (a suite lives as long as its module)
@@ -157,7 +167,7 @@ class Suite:
         """A test function with one parameter set for each case and machine."""
         parameters = [
             pytest.param(machine, number, id=f"{machine}-{' '.join(case[0].split())[:70]}")
-            for machine in MACHINES
+            for machine in (*MACHINES, CDNA2)
             for number, case in enumerate(self.cases)
             if _runs(case, machine)
         ]
@@ -172,4 +182,6 @@ class Suite:
 
 
 def _runs(case, machine):
+    if CDNA2 in (machine, case[3]):  # it runs only what CDNA 3 cannot stand for
+        return machine == case[3]
     return case[3] is None or case[3].rdna == machine.rdna

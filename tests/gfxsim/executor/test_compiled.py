@@ -23,6 +23,31 @@ int main() {
   puts(right ? "PASS" : "FAIL");
 }
 """
+STACKS = r"""
+#include <cstdio>
+constexpr int THREADS = 200;
+__device__ __noinline__ int climb(volatile int* above, int depth) {
+  volatile int here[8];
+  for (int i = 0; i < 8; ++i) here[i] = above[i] + 1;
+  return (depth ? climb(here, depth - 1) : 0) + here[depth];
+}
+__global__ void stacks(int* out) {
+  volatile int first[8];
+  for (int i = 0; i < 8; ++i) first[(i + threadIdx.x) % 8] = threadIdx.x;
+  out[threadIdx.x] = climb(first, threadIdx.x % 5);
+}
+int main() {
+  int* out;
+  cudaMallocHost(&out, THREADS * sizeof(int));
+  stacks<<<1, THREADS>>>(out);
+  bool right = cudaDeviceSynchronize() == cudaSuccess;
+  for (int i = 0; i < THREADS; ++i) {
+    int calls = i % 5 + 1;
+    right &= out[i] == calls * i + calls * (calls + 1) / 2;
+  }
+  puts(right ? "PASS" : "FAIL");
+}
+"""
 RECURSION = r"""
 __device__ __noinline__ int descend(volatile int* above, int depth) {
   volatile int here[16] = {depth};
@@ -48,9 +73,13 @@ def test_sines_of_huge_arguments_use_each_part_of_the_table_of_two_over_pi(build
     harness.assert_passes(build(SINES, "-G"))
 
 
+def test_gfx90a_sees_one_stack_through_its_descriptor_and_through_pointers(build):
+    harness.assert_passes(build(STACKS, "--offload-arch=gfx90a"), targets=["gfx90a"])
+
+
 def test_a_stack_overflow_says_what_to_raise(build):
-    program = build(RECURSION)
-    for target in harness.SIMULATED:
+    program = build(RECURSION, "--offload-arch=gfx90a")
+    for target in (*harness.SIMULATED, "gfx90a"):
         done = harness.run_on(target, program)
         assert done.returncode != 0
         assert "kernel deep(int*, int)" in done.stderr

@@ -6,7 +6,7 @@ from fractions import Fraction
 
 import numpy as np
 
-from tests.gfxsim.executor.assembly import CDNA, OLD, RDNA, Suite
+from tests.gfxsim.executor.assembly import CDNA, CDNA2, OLD, RDNA, Suite
 from tests.gfxsim.executor.reference import clamp, from_bits, lanewise, rounded, to_bits
 
 suite = Suite()
@@ -145,6 +145,13 @@ vector(
 )
 vector("v_subrev_f32", F2, numpy(lambda a, b: b - a))
 vector("v_fmac_f32", F2, lambda a, b: exactly(fma, 32)(a, b, from_bits(OLD, 32)))
+lanewise(
+    suite,
+    "v_mad_f32 v10, v2, v4, v6",
+    F3,
+    flushing(numpy(lambda a, b, c: np.float32(flush(np.float32(a * b))) + np.float32(c))),
+    CDNA2,
+)
 
 # Each format has its own part of MODE.
 vector("v_add_f32", F2, flushing(numpy(operator.add)), before=set_mode(4, 2, 0))
