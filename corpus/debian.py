@@ -46,6 +46,7 @@ def make_root(packages: Sequence[str], mirror: str, root: Path) -> Path:
     def bootstrap(folder: Path) -> None:
         query = ["apt-config", "dump", "Acquire::Check-Valid-Until"]
         settings = subprocess.run(query, capture_output=True, text=True).stdout.splitlines()
+        # Extracting runs none of the packages' scripts, so it needs neither root nor a chroot.
         options = ["--variant=extract", "--mode=chrootless", f"--include={','.join(packages)}"]
         options += [f"--aptopt={setting}" for setting in settings]
         source = f"deb [signed-by={KEYRING}] {mirror} sid main"

@@ -91,6 +91,16 @@ def test_rocm_path_comes_first_and_its_hip_is_checked(round_trip, tmp_path):
     assert done.stdout.startswith("status 35") and f"needs HIP 6 or 7: {library}" in done.stderr
 
 
+@pytest.mark.parametrize("release, used", [("6.4.1", True), ("6.2.1", False), ("6.40.1", False)])
+def test_the_software_gpu_takes_only_a_hip_that_it_knows(round_trip, tmp_path, release, used):
+    library = tmp_path / "lib" / f"libamdhip64.so.{release}"
+    library.parent.mkdir()
+    library.with_name("libamdhip64.so.6").symlink_to(library)
+    harness.run("gcc", "-shared", "-x", "c", "-", "-o", library, input="int nothing;", check=True)
+    done = harness.run_on("gfx1100", round_trip, env={"ROCM_PATH": tmp_path})
+    assert (str(library) in done.stderr, done.stdout.endswith("42\n")) == (used, not used)
+
+
 def test_a_hip_that_is_loaded_already_is_shared_and_traced(toolkit, plugins, tmp_path):
     trace = tmp_path / "trace.json"
     script = [sys.executable, "-c", AS_IF_HARDWARE, toolkit, plugins[1], trace]
