@@ -18,6 +18,8 @@ class Generation(NamedTuple):
     """Whether a 16-bit load zeroes the other half of its register, as it does with ECC on."""
     scratch_descriptor: bool = False
     """Whether a kernel reaches its scratch memory through a buffer descriptor."""
+    generic_machine: int = 0
+    """EF_AMDGPU_MACH of code that is built for the whole family, such as gfx11-generic."""
     raw_buffer_mode: int = 0
     """The top four bits of a descriptor whose buffer is checked by byte offset."""
 
@@ -31,12 +33,13 @@ _CDNA = Generation(
 )
 GENERATIONS = {
     "CDNA2": _CDNA._replace(scratch_descriptor=True),
-    "CDNA3": _CDNA,
+    "CDNA3": _CDNA._replace(generic_machine=0x5F),
     "RDNA3": Generation(
         clears_high_half=False,
         permute_lanes=32,
         threads_per_unit=2048,
         compute_unit_field=(10, 4),
+        generic_machine=0x54,
         raw_buffer_mode=3,
     ),
 }

@@ -18,6 +18,7 @@ struct Target {
   uint32_t lds_bytes;
   uint32_t elf_machine;
   uint32_t realtime_mhz;
+  uint32_t generic_machine;  // of code for its whole family, or else `elf_machine` again
 };
 
 struct Agent;

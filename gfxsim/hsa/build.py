@@ -7,6 +7,7 @@ from pathlib import Path
 
 from elftools.elf.elffile import ELFFile
 
+from gfxsim.generations import GENERATIONS
 from gfxsim.hsa.unsupported import UNSUPPORTED
 from kermes import cache, native, toolchain
 from kermes.targets import DEFAULT_TARGET, TARGETS, Target
@@ -59,6 +60,7 @@ def _target_table(names: Sequence[str]) -> str:
     lines = ["// Generated from kermes/targets.py.", "constexpr Target TARGETS[] = {"]
     for target in (TARGETS[name] for name in names):
         row = [_isa_name(target), *(getattr(target, field) for field in TARGET_FIELDS)]
+        row.append(GENERATIONS[target.family].generic_machine or target.elf_machine)
         lines.append("{" + ", ".join(map(json.dumps, row)) + "},")
     lines += ["};", f'constexpr char DEFAULT_TARGET[] = "{DEFAULT_TARGET.name}";\n']
     return "\n".join(lines)

@@ -99,10 +99,10 @@ class CodeObject::Elf {
 CodeObject::CodeObject(const Agent& gpu, std::string_view file, const Externals& externals)
     : gpu_(gpu), memory_(nullptr, release), image_(nullptr, close_image) {
   Elf elf(file);
-  uint32_t flags = elf.header.e_flags;
+  uint32_t flags = elf.header.e_flags, machine = flags & MACH_MASK;
+  bool runs_here = machine == gpu.target->elf_machine || machine == gpu.target->generic_machine;
   // Where a chip has these modes, ours has xnack off and sramecc on.
-  require((flags & MACH_MASK) == gpu.target->elf_machine && (flags & XNACK_MASK) != XNACK_ON &&
-              (flags & SRAMECC_MASK) != SRAMECC_OFF,
+  require(runs_here && (flags & XNACK_MASK) != XNACK_ON && (flags & SRAMECC_MASK) != SRAMECC_OFF,
           HSA_STATUS_ERROR_INCOMPATIBLE_ARGUMENTS);
   load_segments(elf);
   relocate(elf, externals);
