@@ -10,7 +10,7 @@ from kermes.llvm.api import c
 from kermes.llvm.builder import Builder
 from kermes.llvm.module import Context, LlvmError, Module
 from kermes.targets import Target
-from llvm2gfx import checks, conversions, diagnostics, library, long_blocks, machine
+from llvm2gfx import checks, conversions, diagnostics, extremes, library, long_blocks, machine
 from llvm2gfx.retarget import retarget
 from llvm2gfx.warps import collectives, lowering
 
@@ -67,5 +67,6 @@ def _optimise(module: Module, target: Target, generator: machine.Machine) -> Non
     lowering.lower(ir, target, generator.ref)
     if not module.flag(primitives.KEEP_LINES):
         c.StripModuleDebugInfo(module.ref)
+    extremes.quieten_operands(ir)
     conversions.use_native(ir)
     module.run_passes("function(drop-unnecessary-assumes),amdgpu-attributor", generator.ref)

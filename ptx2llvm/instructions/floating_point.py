@@ -107,8 +107,6 @@ def extreme_lanes(form: Form, name: str, *operands: formats.Lanes) -> Value:
     """The result of `min` or `max` in any format."""
     choose = functools.partial(formats.together, f"llvm.{form.mnemonic}imumnum")
     compared = [formats.together("llvm.fabs", x) if form.abs else x for x in operands]
-    # LLVM merges two of these into v_min3 or v_max3, and then forgets to quieten signalling NaNs.
-    compared = [formats.together("llvm.canonicalize", x) for x in compared]
     parts = []
     for result, *sources in zip(functools.reduce(choose, compared), *operands, strict=True):
         if form.xorsign:

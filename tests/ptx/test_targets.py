@@ -112,3 +112,17 @@ def test_a_very_long_block_is_scheduled_in_pieces_and_keeps_its_value(build, tmp
     """
     harness.assert_passes(build(text, "-keep", "-keep-dir", tmp_path))
     assert any("sched.barrier" in path.read_text() for path in tmp_path.glob("*.ll"))
+
+
+def test_nested_minima_and_maxima_still_merge(tmp_path):
+    floats = "float* a = (float*)p + 4 * t;"
+    kernels = {
+        "v_min3_f32": f"{floats} a[3] = fminf(fminf(a[0], a[1]), a[2]);",
+        "v_max3_f32": f'{floats} asm("max.f32 %0, %0, %1; max.f32 %0, %0, %2;"'
+        ': "+f"(a[0]) : "f"(a[1]), "f"(a[2]));',
+        "clamp": f"{floats} a[3] = fminf(fmaxf(a[0] + a[1], 0.f), 1.f);",
+    }
+    found = listing.disassemble(kernels, tmp_path)
+    assert len(found) == len(kernels) * len(harness.SIMULATED)
+    for (target, wanted), code in found.items():
+        assert any(wanted in line for line in code), (target, code)
