@@ -85,6 +85,9 @@ def fence(ir: Builder, form: Form) -> None:
     "fence.mbarrier_init.{order:release}.cluster",
     "fence.{order:acquire}.{only:sync_restrict::shared::cluster}.cluster",
     "fence.{order:release}.{only:sync_restrict::shared::cta}.cluster",
+    "fence.proxy.{kind:async::generic}.{order:acquire}"
+    ".{only:sync_restrict::shared::cluster}.cluster",
+    "fence.proxy.{kind:async::generic}.{order:release}.{only:sync_restrict::shared::cta}.cluster",
     "fence.proxy.async.{space:global|shared::cta|shared::cluster}?",
 )
 def block_fence(ir: Builder, form: Form) -> None:
