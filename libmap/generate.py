@@ -20,7 +20,8 @@ def source(*lines: str) -> str:
 def signatures(library: Library) -> dict[str, Prototype]:
     """The signature of every export."""
     include = library.folder / "include"
-    found = prototypes.read(include / library.header, include, INCLUDE).functions
+    declared = prototypes.read(include / library.header, include, INCLUDE).functions
+    found = {name: each for name, each in declared.items() if name.startswith(library.name)}
     found |= {name: row.prototype for name, row in library.functions.items() if row.prototype}
     odd = sorted(set(found) ^ set(library.functions))
     assert not odd, f"no row or no prototype: {odd}"
