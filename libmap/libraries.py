@@ -1,5 +1,6 @@
 """The libraries that the toolkit holds. Importing a library's `api` declares its rows."""
 
+from libmap.cudnn.api import CUDNN
 from libmap.declarations import Library
 
-LIBRARIES: list[Library] = []
+LIBRARIES: list[Library] = [CUDNN]

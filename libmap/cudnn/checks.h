@@ -1,6 +1,8 @@
 // Refusing a call, with the reason that cudnnGetLastErrorString gives, and common argument checks.
 #pragma once
 
+#include <initializer_list>
+
 #include "descriptors.h"
 
 namespace kermes::dnn {
@@ -26,10 +28,14 @@ bool at_most(const Enum& value, Enum last) {
 // Float, double, half or bfloat16: what the kernels compute with.
 bool is_floating(cudnnDataType_t type);
 
+// Checks that the tensors share one floating type, and that the output can be written in parallel.
+cudnnStatus_t check_operands(const char* function, const Layout& output,
+                             std::initializer_list<const Layout*> inputs);
+
 // The bodies of every cudnnCreate...Descriptor and cudnnDestroy...Descriptor.
 template <class Descriptor>
 cudnnStatus_t create(Descriptor** descriptor) {
-  if (!descriptor) return bad_param("creating a descriptor", "descriptor != nullptr");
+  if (!descriptor) return bad_param("descriptor creation", "descriptor != nullptr");
   *descriptor = new Descriptor();
   return CUDNN_STATUS_SUCCESS;
 }
@@ -44,6 +50,17 @@ cudnnStatus_t destroy(Descriptor* descriptor) {
 template <class Target, class Value>
 void give(Target* target, Value value) {
   if (target) *target = static_cast<Target>(value);
+}
+
+template <class Value>
+void give_each(const Value* values, std::initializer_list<int*> targets) {
+  for (int* target : targets) give(target, *values++);
+}
+
+// Copies as many of `count` values as the caller has room for.
+template <class Target, class Value>
+void give_some(Target* targets, int room, const Value* values, int count) {
+  for (int i = 0; targets && i < room && i < count; ++i) give(targets + i, values[i]);
 }
 
 }  // namespace kermes::dnn

@@ -29,6 +29,7 @@ struct Layout {
   int64_t count() const;  // elements
   size_t bytes() const;   // from the first element to the end of the last
   bool is_packed(cudnnTensorFormat_t format = CUDNN_TENSOR_NCHW) const;
+  bool may_overlap() const;  // false if no two elements can share an address
   bool same_dims(const Layout& other) const;
   bool same_strides(const Layout& other) const;
   bool broadcasts_to(const Layout& other) const;  // each dimension is 1 or the other's
@@ -59,6 +60,9 @@ struct Blend {
 // The value of one of the caller's host scalars.
 double scalar(cudnnDataType_t type, const void* value);
 
+// How many windows of `span` elements fit along a padded axis. 0 if none does, or on overflow.
+int window_count(int size, int pad, int64_t span, int stride);
+
 // Device memory for one call, on loan from the handle and ordered by the handle's stream.
 class Scratch {
  public:
@@ -74,7 +78,9 @@ class Scratch {
   void* data_ = nullptr;
 };
 
-class Miopen;
+namespace miopen {
+struct Session;
+}
 
 }  // namespace kermes::dnn
 
@@ -88,7 +94,8 @@ struct cudnnContext {
   cudaStream_t stream = nullptr;
   std::vector<Block> blocks;  // Scratch lends these, as a stack
   size_t blocks_lent = 0;
-  kermes::dnn::Miopen* miopen = nullptr;  // made on first use
+  bool blocks_in_use = false;                      // by work that was queued on this stream
+  kermes::dnn::miopen::Session* miopen = nullptr;  // made on first use
 };
 
 struct cudnnTensorStruct : kermes::dnn::Layout {};
@@ -116,6 +123,10 @@ struct cudnnPoolingStruct {
   int strides[kermes::dnn::kMaxSpatialRank] = {};
   cudnnPoolingMode_t mode = CUDNN_POOLING_MAX;
   cudnnNanPropagation_t nan = CUDNN_NOT_PROPAGATE_NAN;
+
+  bool is_max() const {
+    return mode == CUDNN_POOLING_MAX || mode == CUDNN_POOLING_MAX_DETERMINISTIC;
+  }
 };
 
 struct cudnnActivationStruct {

@@ -1,0 +1,1 @@
+"""cuDNN, on MIOpen and on built-in kernels."""
