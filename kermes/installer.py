@@ -25,6 +25,7 @@ INSTALL_FAILED = error(
 
 SYSTEM_CXX = "libstdc++.so.6"
 PRIVATE_CXX = "libkermes++.so"
+STB_WEAK, STB_GNU_UNIQUE = 2, 10
 
 
 def install(packages: Sequence[str], folder: Path) -> None:
@@ -61,10 +62,30 @@ def _make_libstdcxx_private(libraries: Path) -> None:
     """Rename the toolchain's libstdc++, so HIP and LLVM load beside a program's older one."""
     runtime = (libraries / SYSTEM_CXX).resolve()
     _patch(runtime, "--set-soname", PRIVATE_CXX)
+    _weaken_unique_symbols(runtime)
     (libraries / PRIVATE_CXX).symlink_to(runtime.name)
     for library in libraries.glob("*.so*"):
         if not library.is_symlink() and SYSTEM_CXX in _needed(library):
             _patch(library, "--replace-needed", SYSTEM_CXX, PRIVATE_CXX)
+
+
+def _weaken_unique_symbols(library: Path) -> None:
+    """Stop sharing symbols with a libstdc++ that a Python extension, say, has loaded locally.
+
+    A unique symbol is one object per process, whatever the scope. Two libraries that share the
+    numbers of their locale facets but not their code pick the wrong facets, and crash.
+    """
+    content = bytearray(library.read_bytes())
+    with library.open("rb") as stream:
+        table = ELFFile(stream).get_section_by_name(".dynsym").header
+    st_info = table.sh_offset + 4
+    for place in range(st_info, st_info + table.sh_size, table.sh_entsize):
+        binding, kind = divmod(content[place], 16)
+        if binding == STB_GNU_UNIQUE:
+            content[place] = STB_WEAK * 16 + kind
+    with cache.written_aside(library) as draft:
+        draft.write_bytes(content)
+        shutil.copymode(library, draft)
 
 
 def _needed(library: Path) -> list[str]:

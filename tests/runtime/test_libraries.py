@@ -97,3 +97,13 @@ for _ in range(3):
 print(ones.advanced(value), ones.last_error())
 """
     assert in_python(plugins, script) == ["100", "300", "400", "600", "700", "900", "901", "0"]
+
+
+def test_the_runtime_starts_beside_a_libstdcxx_that_an_extension_loaded(toolkit):
+    script = """
+import ctypes, sys
+ctypes.CDLL("libstdc++.so.6")
+print(ctypes.CDLL(sys.argv[1]).cudaFree(None))
+"""
+    runtime = toolkit / "lib64" / "libcudart.so"
+    assert harness.run_on("gfx1100", sys.executable, "-c", script, runtime).stdout == "0\n"
