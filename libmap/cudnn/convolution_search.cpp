@@ -61,7 +61,7 @@ cudnnStatus_t maximum_count(Pass pass, cudnnHandle_t handle, int* count) {
 
 cudnnStatus_t measure(cudnnHandle_t handle, const Convolution& c, Workspace workspace,
                       float* milliseconds) {
-  miopen::tune(handle, c, workspace);
+  miopen::tune(handle, c);
   DNN_TRY(convolve(handle, c, {}, workspace));  // the first run loads the kernels
   cudaEvent_t start = nullptr, stop = nullptr;
   bool is_timed = cudaEventCreate(&start) == cudaSuccess && cudaEventCreate(&stop) == cudaSuccess &&

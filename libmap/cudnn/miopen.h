@@ -51,6 +51,6 @@ std::optional<cudnnStatus_t> convolve(cudnnHandle_t handle, const Convolution& c
                                       Blend blend, Workspace workspace);
 
 // Lets MIOpen time its kernels, so that later calls get the fastest. Overwrites the output.
-void tune(cudnnHandle_t handle, const Convolution& convolution, Workspace workspace);
+void tune(cudnnHandle_t handle, const Convolution& convolution);
 
 }  // namespace kermes::dnn::miopen
