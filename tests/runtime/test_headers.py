@@ -35,9 +35,12 @@ def test_each_header_stands_alone(toolkit, tmp_path, language):
 
 def facts(includes):
     """An expression for each value, size, offset and signature in our headers."""
-    ours = prototypes.read(includes, build.INCLUDE)
     macros = harness.run("gcc", "-E", "-dM", "-I", build.INCLUDE, includes, check=True).stdout
     yield from re.findall(r"#define (cuda\w+|CUDA\w*_VERSION) \S", macros)
+    yield from facts_of(prototypes.read(includes, build.INCLUDE))
+
+
+def facts_of(ours):
     yield from (member for members in ours.enums.values() for member in members)
     for name, fields in ours.structs.items():
         yield from (f"sizeof({name})", f"alignof({name})")
