@@ -30,3 +30,15 @@ struct cudnnLRNStruct {
   double beta = 0.75;
   double k = 2;
 };
+
+// Each returns whether MIOpen took the work, as in miopen.h.
+namespace kermes::dnn::miopen {
+
+bool op_tensor(cudnnHandle_t handle, const cudnnOpTensorStruct& op, float a_scale, const Tensor& a,
+               float b_scale, const Tensor& b, float c_scale, const Tensor& c);
+bool reduce(cudnnHandle_t handle, const cudnnReduceTensorStruct& reduction, Blend blend,
+            const Tensor& a, const Tensor& c);
+bool local_response(cudnnHandle_t handle, const cudnnLRNStruct& lrn, const Tensor& x,
+                    const Tensor& y);
+
+}  // namespace kermes::dnn::miopen

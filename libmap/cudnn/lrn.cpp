@@ -67,6 +67,7 @@ cudnnStatus_t LRNCrossChannelForward(cudnnHandle_t handle, cudnnLRNDescriptor_t 
   DNN_TRY(check_operands(__func__, y, {&x}));
   DNN_SUPPORTED(x.data != y.data, "local response normalisation cannot work in place");
   const Blend blend(x.type, alpha, beta);
+  if (blend.is_plain() && miopen::local_response(handle, *lrn, x, y)) return CUDNN_STATUS_SUCCESS;
   return run(handle, "local_response_forward", *lrn, blend, x, y, y, y);
 }
 

@@ -266,4 +266,113 @@ miopenStatus_t miopenBatchNormalizationBackward(
     const void* bnScale, void* resultBnScaleDiff, void* resultBnBiasDiff, double epsilon,
     const void* savedMean, const void* savedInvVariance);
 
+/* Reductions and local response normalisation */
+
+typedef struct miopenReduceTensorDescriptor* miopenReduceTensorDescriptor_t;
+typedef struct miopenLRNDescriptor* miopenLRNDescriptor_t;
+
+typedef enum {
+  MIOPEN_REDUCE_TENSOR_ADD = 0,
+  MIOPEN_REDUCE_TENSOR_MUL = 1,
+  MIOPEN_REDUCE_TENSOR_AVG = 5,
+  MIOPEN_REDUCE_TENSOR_NORM1 = 6,
+  MIOPEN_REDUCE_TENSOR_NORM2 = 7,
+} miopenReduceTensorOp_t;
+typedef enum { MIOPEN_NOT_PROPAGATE_NAN = 0 } miopenNanPropagation_t;
+typedef enum { MIOPEN_REDUCE_TENSOR_NO_INDICES = 0 } miopenReduceTensorIndices_t;
+typedef enum { MIOPEN_32BIT_INDICES = 0 } miopenIndicesType_t;
+typedef enum { miopenLRNCrossChannel = 1 } miopenLRNMode_t;
+
+miopenStatus_t miopenCreateReduceTensorDescriptor(miopenReduceTensorDescriptor_t* reduction);
+miopenStatus_t miopenDestroyReduceTensorDescriptor(miopenReduceTensorDescriptor_t reduction);
+miopenStatus_t miopenSetReduceTensorDescriptor(miopenReduceTensorDescriptor_t reduction,
+                                               miopenReduceTensorOp_t op, miopenDataType_t compType,
+                                               miopenNanPropagation_t nan,
+                                               miopenReduceTensorIndices_t indices,
+                                               miopenIndicesType_t indicesType);
+miopenStatus_t miopenGetReductionWorkspaceSize(miopenHandle_t handle,
+                                               miopenReduceTensorDescriptor_t reduction,
+                                               miopenTensorDescriptor_t aDesc,
+                                               miopenTensorDescriptor_t cDesc, size_t* size);
+miopenStatus_t miopenReduceTensor(miopenHandle_t handle, miopenReduceTensorDescriptor_t reduction,
+                                  void* indices, size_t indicesSize, void* work, size_t workSize,
+                                  const void* alpha, miopenTensorDescriptor_t aDesc, const void* A,
+                                  const void* beta, miopenTensorDescriptor_t cDesc, void* C);
+miopenStatus_t miopenCreateLRNDescriptor(miopenLRNDescriptor_t* lrn);
+miopenStatus_t miopenDestroyLRNDescriptor(miopenLRNDescriptor_t lrn);
+miopenStatus_t miopenSetLRNDescriptor(miopenLRNDescriptor_t lrn, miopenLRNMode_t mode,
+                                      unsigned int window, double alpha, double beta, double k);
+miopenStatus_t miopenLRNForward(miopenHandle_t handle, miopenLRNDescriptor_t lrn, const void* alpha,
+                                miopenTensorDescriptor_t xDesc, const void* x, const void* beta,
+                                miopenTensorDescriptor_t yDesc, void* y, bool do_backward,
+                                void* work);
+
+/* Recurrent networks */
+
+typedef struct miopenRNNDescriptor* miopenRNNDescriptor_t;
+
+typedef enum {
+  miopenRNNRELU = 0,
+  miopenRNNTANH = 1,
+  miopenLSTM = 2,
+  miopenGRU = 3
+} miopenRNNMode_t;
+typedef enum { miopenRNNlinear = 0 } miopenRNNInputMode_t;
+typedef enum { miopenRNNdefault = 0 } miopenRNNAlgo_t;
+typedef enum { miopenRNNunidirection = 0, miopenRNNbidirection = 1 } miopenRNNDirectionMode_t;
+typedef enum { miopenRNNNoBias = 0, miopenRNNwithBias = 1 } miopenRNNBiasMode_t;
+
+miopenStatus_t miopenCreateRNNDescriptor(miopenRNNDescriptor_t* rnn);
+miopenStatus_t miopenDestroyRNNDescriptor(miopenRNNDescriptor_t rnn);
+miopenStatus_t miopenSetRNNDescriptor(miopenRNNDescriptor_t rnn, int hidden, int layers,
+                                      miopenRNNInputMode_t input,
+                                      miopenRNNDirectionMode_t direction, miopenRNNMode_t cell,
+                                      miopenRNNBiasMode_t bias, miopenRNNAlgo_t algo,
+                                      miopenDataType_t type);
+miopenStatus_t miopenGetRNNParamsSize(miopenHandle_t handle, miopenRNNDescriptor_t rnn,
+                                      miopenTensorDescriptor_t xDesc, size_t* size,
+                                      miopenDataType_t type);
+miopenStatus_t miopenGetRNNWorkspaceSize(miopenHandle_t handle, miopenRNNDescriptor_t rnn,
+                                         int steps, const miopenTensorDescriptor_t* xDesc,
+                                         size_t* size);
+miopenStatus_t miopenGetRNNTrainingReserveSize(miopenHandle_t handle, miopenRNNDescriptor_t rnn,
+                                               int steps, const miopenTensorDescriptor_t* xDesc,
+                                               size_t* size);
+miopenStatus_t miopenGetRNNLayerParamOffset(miopenRNNDescriptor_t rnn, int layer,
+                                            miopenTensorDescriptor_t xDesc, int id,
+                                            miopenTensorDescriptor_t paramDesc, size_t* offset);
+miopenStatus_t miopenGetRNNLayerBiasOffset(miopenRNNDescriptor_t rnn, int layer,
+                                           miopenTensorDescriptor_t xDesc, int id,
+                                           miopenTensorDescriptor_t biasDesc, size_t* offset);
+miopenStatus_t miopenRNNForwardInference(
+    miopenHandle_t handle, miopenRNNDescriptor_t rnn, int steps,
+    const miopenTensorDescriptor_t* xDesc, const void* x, miopenTensorDescriptor_t hxDesc,
+    const void* hx, miopenTensorDescriptor_t cxDesc, const void* cx, miopenTensorDescriptor_t wDesc,
+    const void* w, const miopenTensorDescriptor_t* yDesc, void* y, miopenTensorDescriptor_t hyDesc,
+    void* hy, miopenTensorDescriptor_t cyDesc, void* cy, void* work, size_t workSize);
+miopenStatus_t miopenRNNForwardTraining(miopenHandle_t handle, miopenRNNDescriptor_t rnn, int steps,
+                                        const miopenTensorDescriptor_t* xDesc, const void* x,
+                                        miopenTensorDescriptor_t hxDesc, const void* hx,
+                                        miopenTensorDescriptor_t cxDesc, const void* cx,
+                                        miopenTensorDescriptor_t wDesc, const void* w,
+                                        const miopenTensorDescriptor_t* yDesc, void* y,
+                                        miopenTensorDescriptor_t hyDesc, void* hy,
+                                        miopenTensorDescriptor_t cyDesc, void* cy, void* work,
+                                        size_t workSize, void* reserve, size_t reserveSize);
+miopenStatus_t miopenRNNBackwardData(
+    miopenHandle_t handle, miopenRNNDescriptor_t rnn, int steps,
+    const miopenTensorDescriptor_t* yDesc, const void* y, const miopenTensorDescriptor_t* dyDesc,
+    const void* dy, miopenTensorDescriptor_t dhyDesc, const void* dhy,
+    miopenTensorDescriptor_t dcyDesc, const void* dcy, miopenTensorDescriptor_t wDesc,
+    const void* w, miopenTensorDescriptor_t hxDesc, const void* hx, miopenTensorDescriptor_t cxDesc,
+    const void* cx, const miopenTensorDescriptor_t* dxDesc, void* dx,
+    miopenTensorDescriptor_t dhxDesc, void* dhx, miopenTensorDescriptor_t dcxDesc, void* dcx,
+    void* work, size_t workSize, void* reserve, size_t reserveSize);
+miopenStatus_t miopenRNNBackwardWeights(miopenHandle_t handle, miopenRNNDescriptor_t rnn, int steps,
+                                        const miopenTensorDescriptor_t* xDesc, const void* x,
+                                        miopenTensorDescriptor_t hxDesc, const void* hx,
+                                        const miopenTensorDescriptor_t* yDesc, const void* y,
+                                        miopenTensorDescriptor_t dwDesc, void* dw, void* work,
+                                        size_t workSize, const void* reserve, size_t reserveSize);
+
 #endif

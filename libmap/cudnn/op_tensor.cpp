@@ -73,6 +73,8 @@ cudnnStatus_t OpTensor(cudnnHandle_t handle, cudnnOpTensorDescriptor_t op, const
   DNN_SUPPORTED(op->operation != CUDNN_OP_TENSOR_NOT || scales.alpha == 1,
                 "the manual does not say how alpha1 enters CUDNN_OP_TENSOR_NOT, so it must be 1");
 
+  if (miopen::op_tensor(handle, *op, scales.alpha, a, b_scale, b, scales.beta, c))
+    return CUDNN_STATUS_SUCCESS;
   const builtin::Traversal order(c);
   device::Combine p = {order.elements(a), order.elements(b), order.elements(c)};
   p.count = c.count();

@@ -119,6 +119,7 @@ cudnnStatus_t ReduceTensor(cudnnHandle_t handle, cudnnReduceTensorDescriptor_t r
   DNN_SUPPORTED(reduction->compute_type != CUDNN_DATA_DOUBLE || a.type == CUDNN_DATA_DOUBLE,
                 "only double tensors are reduced in double");
   const Blend blend(c.type, alpha, beta);
+  if (miopen::reduce(handle, *reduction, blend, a, c)) return CUDNN_STATUS_SUCCESS;
 
   // Indices count in the order of the dimensions, not in that of the memory.
   const Layout shape = indices ? Layout::packed(a.type, a.rank, a.dims) : Layout(a);

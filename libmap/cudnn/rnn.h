@@ -48,6 +48,7 @@ namespace kermes::dnn::rnn {
 // A tensor of rows, columns and a third axis of 1.
 Tensor matrix(cudnnDataType_t type, int rows, int columns, const void* data);
 Tensor rows(Tensor matrix, int first, int count);
+Tensor transposed(Tensor matrix);
 
 // The weights of one pseudo-layer, with the gates one below the other. A part that the network
 // lacks has rank 0.
@@ -74,6 +75,11 @@ struct Call {
   bool training;
   const void* weights;
   void *work, *reserve;
+  size_t work_size, reserve_size;
+
+  bool drops() const {
+    return training && network.layers > 1 && network.dropout && network.dropout->probability > 0;
+  }
 };
 
 // The hidden and cell states of every pseudo-layer, or their gradients. Either may be null.

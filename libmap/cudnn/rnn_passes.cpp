@@ -83,12 +83,6 @@ struct Buffers {
   Tensor dinput, dbetween, dh, dc, dunprojected;
 };
 
-Tensor transposed(Tensor matrix) {
-  std::swap(matrix.dims[0], matrix.dims[1]);
-  std::swap(matrix.strides[0], matrix.strides[1]);
-  return matrix;
-}
-
 Tensor columns(const Tensor& matrix, int first, int count) {
   return transposed(rows(transposed(matrix), first, count));
 }
@@ -238,7 +232,6 @@ class Pass : Call {
     return save(dh, theirs(initial.h, pseudo, network.state));
   }
 
-  bool drops() const { return training && network.dropout && network.dropout->probability > 0; }
   bool is_reversed(int pseudo) const { return pseudo % network.directions() == 1; }
 
   Tensor at(const Tensor& array, int time) const { return rows(array, time * x.batch, x.batch); }
@@ -340,7 +333,9 @@ class Pass : Call {
 SpaceSizes space_sizes(const cudnnRNNStruct& network, const cudnnRNNDataStruct& x, bool training) {
   Arena work = {}, reserve = {};
   const Buffers measured(network, x, training, work, reserve);
-  return {work.used, reserve.used};
+  // Programs measure for training, and then run inference in the same workspace.
+  const size_t for_inference = training ? space_sizes(network, x, false).work : 0;
+  return {work.used > for_inference ? work.used : for_inference, reserve.used};
 }
 
 cudnnStatus_t forward(const Call& call, const void* x, States initial, void* y, States last) {

@@ -1,4 +1,6 @@
 // The weight space: the matrices of every pseudo-layer, and then the biases of every one.
+#include <utility>
+
 #include "bodies.h"
 #include "checks.h"
 #include "rnn.h"
@@ -46,10 +48,6 @@ void describe(const Tensor& whole, int first, int count, cudnnTensorDescriptor_t
   give(address, whole.rank ? rows(whole, first, count).data : nullptr);
 }
 
-Tensor as_column(const Tensor& row) {
-  return row.rank ? matrix(row.type, row.dims[1], 1, row.data) : row;
-}
-
 }  // namespace
 
 Tensor matrix(cudnnDataType_t type, int rows, int columns, const void* data) {
@@ -60,6 +58,12 @@ Tensor matrix(cudnnDataType_t type, int rows, int columns, const void* data) {
 Tensor rows(Tensor matrix, int first, int count) {
   matrix.data = advanced(matrix.data, matrix.type, first * matrix.strides[0]);
   matrix.dims[0] = count;
+  return matrix;
+}
+
+Tensor transposed(Tensor matrix) {
+  std::swap(matrix.dims[0], matrix.dims[1]);
+  std::swap(matrix.strides[0], matrix.strides[1]);
   return matrix;
 }
 
@@ -114,7 +118,7 @@ cudnnStatus_t GetRNNWeightParams(cudnnHandle_t handle, cudnnRNNDescriptor_t netw
   const int first = id % gates * network->hidden;
   const int count = id < 2 * gates ? network->hidden : network->state;
   rnn::describe(matrices[id / gates], first, count, matrix_layout, matrix);
-  rnn::describe(rnn::as_column(biases[id / gates]), first, count, bias_layout, bias);
+  rnn::describe(rnn::transposed(biases[id / gates]), first, count, bias_layout, bias);
   return CUDNN_STATUS_SUCCESS;
 }
 

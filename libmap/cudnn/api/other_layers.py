@@ -6,6 +6,22 @@ from libmap.declarations import BUILT_IN
 
 OURS = (BUILT_IN,)
 
+# MIOpen lacks the other operations, or its minima and maxima treat NaNs in another way.
+CUDNN.enum_map(
+    "cudnnOpTensorOp_t",
+    to="miopenTensorOp_t",
+    values={"CUDNN_OP_TENSOR_ADD": "miopenTensorOpAdd", "CUDNN_OP_TENSOR_MUL": "miopenTensorOpMul"},
+)
+CUDNN.enum_map(
+    "cudnnReduceTensorOp_t",
+    to="miopenReduceTensorOp_t",
+    values={
+        f"CUDNN_REDUCE_TENSOR_{name}": f"MIOPEN_REDUCE_TENSOR_{name}"
+        for name in ("ADD", "MUL", "AVG", "NORM1", "NORM2")
+    },
+)
+
+
 for kind, what in {
     "OpTensor": "an element-wise operation",
     "ReduceTensor": "a reduction",
@@ -19,7 +35,7 @@ CUDNN.native(
     "cudnnOpTensor",
     "Combines two tensors element by element, broadcasting the second.",
     Differs("takes no integer tensors, and CUDNN_OP_TENSOR_NOT only with an alpha1 of 1"),
-    backends=OURS,
+    backends=EITHER,
 )
 
 CUDNN.native("cudnnGetReductionIndicesSize", "The bytes of a reduction's indices.")
@@ -28,10 +44,10 @@ CUDNN.native(
     "cudnnReduceTensor",
     "Reduces the dimensions in which the output has one element.",
     Differs("takes no integer tensors"),
-    backends=OURS,
+    backends=EITHER,
 )
 
-CUDNN.native("cudnnLRNCrossChannelForward", "Normalises by nearby channels.", backends=OURS)
+CUDNN.native("cudnnLRNCrossChannelForward", "Normalises by nearby channels.", backends=EITHER)
 CUDNN.native("cudnnLRNCrossChannelBackward", "The gradient of that normalisation.", backends=OURS)
 
 descriptor("Dropout", "dropout")

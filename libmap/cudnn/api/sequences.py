@@ -1,8 +1,27 @@
 """Recurrent networks and the CTC loss."""
 
 from kermes.status import Differs, Ignored
-from libmap.cudnn.api.library import CUDNN, descriptor
+from libmap.cudnn.api.library import CUDNN, EITHER, descriptor
 from libmap.declarations import BUILT_IN
+
+CUDNN.enum_map(
+    "cudnnRNNMode_t",
+    to="miopenRNNMode_t",
+    values={
+        "CUDNN_RNN_RELU": "miopenRNNRELU",
+        "CUDNN_RNN_TANH": "miopenRNNTANH",
+        "CUDNN_LSTM": "miopenLSTM",
+        "CUDNN_GRU": "miopenGRU",
+    },
+)
+CUDNN.enum_map(
+    "cudnnDirectionMode_t",
+    to="miopenRNNDirectionMode_t",
+    values={
+        "CUDNN_UNIDIRECTIONAL": "miopenRNNunidirection",
+        "CUDNN_BIDIRECTIONAL": "miopenRNNbidirection",
+    },
+)
 
 descriptor("RNN", "a recurrent network")
 CUDNN.native("cudnnSetRNNDescriptor_v8", "Describes a recurrent network.")
@@ -29,7 +48,7 @@ for name, doc in {
     "BackwardWeights_v8": "The gradient of a network's weights.",
 }.items():
     widened = Differs("16-bit networks keep their states and sums in float")
-    CUDNN.native(f"cudnnRNN{name}", doc, widened, backends=(BUILT_IN,))
+    CUDNN.native(f"cudnnRNN{name}", doc, widened, backends=EITHER)
 
 descriptor("CTCLoss", "the CTC loss")
 for version in ("", "Ex", "_v8", "_v9"):

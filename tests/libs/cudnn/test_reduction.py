@@ -62,6 +62,17 @@ def test_reductions(dnn, random, name, dtype, layout, shape, alpha, beta):
     assert_close(result.get(), alpha * expected + beta * c.astype(float))
 
 
+@pytest.mark.parametrize(
+    "name, shape, beta",
+    [("AVG", (1, 1, 1, 1), 0.0), ("AVG", (1, 1, 1, 1), 0.5), ("NORM2", (1, 2, 1, 1), -2.0)],
+)
+def test_rows_for_several_blocks(dnn, random, name, shape, beta):
+    a, c = random((3, 2, 61, 67)) + 1, random(shape)
+    result = dnn.tensor(c if beta else np.full_like(c, np.nan))
+    reduce(dnn, reduction(dnn, name), dnn.tensor(a), result, 1.5, beta)
+    assert_close(result.get(), 1.5 * REDUCTIONS[name](rows_of(a, shape)).reshape(shape) + beta * c)
+
+
 @pytest.mark.parametrize("name", SELECTIONS)
 @pytest.mark.parametrize(
     "layout, shape", [("NHWC", (3, 1, 1, 41)), ("NHWC", (1, 5, 3, 1)), ("NCHW", (1, 1, 1, 1))]

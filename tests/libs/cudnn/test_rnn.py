@@ -30,7 +30,7 @@ class Problem:
         self, dnn, random, network, dtype=np.float32, layout=BY_STEP, lengths=(3, 2), dropout=None
     ):
         self.dnn, self.network, self.dtype = dnn, network, np.dtype(dtype)
-        self.layout, self.lengths = layout, list(lengths)
+        self.layout, self.lengths, self.left_out = layout, list(lengths), []
         settings = settings_of(network, dtype, dropout)
         self.rnn = dnn.descriptor("RNN", *settings, setter="SetRNNDescriptor_v8")
         if network.clip:
@@ -47,6 +47,15 @@ class Problem:
         self.x = random((steps, batch, network.inputs), dtype)
         self.hx = dnn.tensor(random((*states, network.state), dtype))
         self.cx = dnn.tensor(random((*states, network.hidden), dtype))
+
+    def leave_out(self, names):
+        """Pass null for these states and gradients."""
+        self.left_out = names
+        for name in {"hx", "cx"} & set(names):
+            getattr(self, name).set(0)
+
+    def given(self, **arrays):
+        return [None if name in self.left_out else each for name, each in arrays.items()]
 
     def _data_descriptor(self, width):
         settings = DATA_TYPES[self.dtype], self.layout, *self.is_present.shape, width, self.lengths
@@ -99,15 +108,21 @@ class Problem:
         )
         self.hy, self.cy = self.blank(self.hx), self.blank(self.cx)
         data = self.x_layout, self.input, self.y_layout, self.y
-        states = *self.hx, self.hy, *self.cx, self.cy
+        states = (
+            self.hx,
+            *self.given(hx=self.hx, hy=self.hy),
+            self.cx,
+            *self.given(cx=self.cx, cy=self.cy),
+        )
         return [self.rnn, mode, None, *data, *states, self.size, self.w, *self.spaces]
 
     def check_forward(self, mode, factors=1):
         self.dnn.RNNForward(*self.forward_arguments(mode))
         y, hy, cy = (each.real for each in self.reference(*self.inputs(), factors))
         assert_close(self.y.get(), self.arranged(y, PADDING))
-        assert_close(self.hy.get(), hy)
-        if self.network.cell == "LSTM":
+        if "hy" not in self.left_out:
+            assert_close(self.hy.get(), hy)
+        if self.network.cell == "LSTM" and "cy" not in self.left_out:
             assert_close(self.cy.get(), cy)
         self.spaces[1].get()
 
@@ -118,30 +133,26 @@ class Problem:
         dy, dhy, dcy = doutputs = [random(each.shape, self.dtype) for each in outputs]
         dx, dhx, dcx, dw = map(self.blank, (self.input, self.hx, self.cx, self.w))
         data = self.y_layout, self.y, dnn.array(self.arranged(dy)), self.x_layout, dx
-        states = *self.hx, dnn.array(dhy), dhx, *self.cx, dnn.array(dcy), dcx
+        dhy *= "dhy" not in self.left_out
+        dcy *= "dcy" not in self.left_out
+        states = [self.hx, *self.given(hx=self.hx, dhy=dnn.array(dhy), dhx=dhx)]
+        states += [self.cx, *self.given(cx=self.cx, dcy=dnn.array(dcy), dcx=dcx)]
         dnn.RNNBackwardData_v8(self.rnn, None, *data, *states, self.size, self.w, *self.spaces)
-        rest = (
-            None,
-            self.x_layout,
-            self.input,
-            *self.hx,
-            self.y_layout,
-            self.y,
-            self.size,
-            dw,
-            *self.spaces,
-        )
+        data = self.x_layout, self.input, *states[:2], self.y_layout, self.y
+        rest = None, *data, self.size, dw, *self.spaces
         dnn.RNNBackwardWeights_v8(self.rnn, "SET", *rest)
         gradients = [each.get().astype(float) for each in (dw, dx, dhx, dcx)]
         dnn.RNNBackwardWeights_v8(self.rnn, "ADD", *rest)
         assert_close(dw.get(), 2 * gradients[0])
         self.spaces[1].get(), self.spaces[3].get()
 
-        parts = [(0, places) for places in self.places.values()] + [(1, ...), (2, ...)]
+        parts = [(0, places) for places in self.places.values()] + [(1, ...)]
+        parts += [(2, ...)] * ("dhx" not in self.left_out)
+        parts += [(3, ...)] * ("dcx" not in self.left_out and self.network.cell == "LSTM")
         tolerance = {8: 1e-11, 4: 2e-5, 2: 2e-2 if self.dtype == BFLOAT16 else 3e-3}[
             self.dtype.itemsize
         ]
-        for which, part in parts + [(3, ...)] * (self.network.cell == "LSTM"):
+        for which, part in parts:
             direction = np.zeros(inputs[which].shape)
             direction[part] = random(direction[part].shape)
             moved = [
@@ -166,6 +177,11 @@ class Problem:
         (Network("TANH", layers=3, directions=1, bias="NO_BIAS"), np.float32, BY_STEP, (2, 0, 3)),
         (Network("LSTM"), np.float32, BY_SAMPLE, (2, 4, 1)),
         (Network("GRU"), np.float32, BY_STEP, (1, 4, 3)),
+        (Network("GRU"), np.float32, PACKED, (4, 3, 1)),
+        (Network("GRU", directions=1, bias="SINGLE_REC_BIAS"), np.float32, BY_STEP, (3, 3)),
+        (Network("LSTM"), np.float32, PACKED, (4, 3, 1)),
+        (Network("LSTM", directions=1), np.float32, PACKED, (33, 2)),
+        (Network("TANH", layers=3, bias="NO_BIAS"), np.float32, BY_STEP, (2, 2)),
         (Network("LSTM", 1, 1, inputs=19, hidden=18), np.float32, PACKED, (2,) * 17),
         (Network("LSTM", projection=3, bias="SINGLE_INP_BIAS"), np.float64, PACKED, (3, 3, 1)),
         (Network("LSTM", layers=1, clip=0.5), np.float32, BY_STEP, (3, 2)),
@@ -199,13 +215,25 @@ def test_dropout_between_layers_in_training_only(dnn, random):
     problem.check_backward(random, factors.get())
 
 
-def test_states_that_are_left_out_are_zero(dnn, random):
+@pytest.mark.parametrize("cell", ["LSTM", "GRU"])
+@pytest.mark.parametrize("layout", [PACKED, BY_SAMPLE])
+@pytest.mark.parametrize(
+    "left_out", ["hx cx dhy dcy hy cy dhx dcx", "hx dcy cy dhx", "cx dhy hy dcx"]
+)
+def test_states_that_are_left_out_are_zero(dnn, random, cell, layout, left_out):
+    problem = Problem(dnn, random, Network(cell), layout=layout, lengths=(4, 3, 1))
+    problem.leave_out(left_out.split())
+    problem.check_forward("INFERENCE")
+    problem.check_forward("TRAINING")
+    problem.check_backward(random)
+
+
+def test_inference_fits_in_the_workspace_of_training(dnn, random):
     problem = Problem(dnn, random, Network("LSTM"))
-    arguments = problem.forward_arguments("INFERENCE")
-    dnn.RNNForward(*arguments[:7], *[None] * 6, *arguments[13:-2], 0, None)
-    w, x, hx, cx = problem.inputs()
+    arguments = problem.forward_arguments("TRAINING")
+    dnn.RNNForward(problem.rnn, "INFERENCE", *arguments[2:-2], 0, None)
     assert_close(
-        problem.y.get(), problem.arranged(problem.reference(w, x, 0 * hx, 0 * cx)[0].real, PADDING)
+        problem.y.get(), problem.arranged(problem.reference(*problem.inputs())[0].real, PADDING)
     )
 
 
@@ -266,7 +294,7 @@ def test_bad_arguments_leave_the_outputs(dnn, random):
     good = problem.forward_arguments("TRAINING")
     odd = dnn.tensor(random((4, 2, 6)))
     changes = {0: None, 1: 2, 3: problem.y_layout, 4: None, 5: problem.x_layout, 7: odd, 10: odd}
-    changes |= {13: good[13] - 1, 14: None, 15: good[15] - 1, 17: good[17] - 1, 18: None}
+    changes |= {13: good[13] - 1, 14: None, 15: good[15] - 1, 17: 1, 18: None}
     for place, bad in changes.items():
         assert dnn.status("RNNForward", *good[:place], bad, *good[place + 1 :]) == "BAD_PARAM", (
             place
