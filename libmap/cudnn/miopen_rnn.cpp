@@ -4,6 +4,7 @@
 
 #include "builtin.h"
 #include "checks.h"
+#include "core/notices.h"
 #include "miopen_session.h"
 
 namespace kermes::dnn::miopen {
@@ -84,8 +85,11 @@ class Problem {
 
   template <class Function, class... Argument>
   cudnnStatus_t run(Function function, Argument... arguments) {
-    const bool fails = function(call.session().handle, descriptor, steps, arguments...);
-    return fails ? CUDNN_STATUS_EXECUTION_FAILED : CUDNN_STATUS_SUCCESS;
+    if (function(call.session().handle, descriptor, steps, arguments...) == miopenStatusSuccess)
+      return CUDNN_STATUS_SUCCESS;
+    // The built-in kernels cannot step in: a later pass would not know whose reserve space it has.
+    say("MIOpen failed to run a recurrent network; set KERMES_LIBRARIES=builtin to do without it");
+    return CUDNN_STATUS_EXECUTION_FAILED;
   }
 
   Call call;
