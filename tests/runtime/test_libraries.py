@@ -99,10 +99,9 @@ print(ones.advanced(value), ones.last_error())
     assert in_python(plugins, script) == ["100", "300", "400", "600", "700", "900", "901", "0"]
 
 
-def test_the_runtime_starts_beside_a_libstdcxx_that_an_extension_loaded(toolkit):
+def test_the_runtime_starts_after_an_extension_has_used_the_systems_libstdcxx(toolkit):
     script = """
-import ctypes, sys
-ctypes.CDLL("libstdc++.so.6")
+import ctypes, sys, ml_dtypes
 print(ctypes.CDLL(sys.argv[1]).cudaFree(None))
 """
     runtime = toolkit / "lib64" / "libcudart.so"
