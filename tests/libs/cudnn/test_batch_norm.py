@@ -91,12 +91,12 @@ def test_training_in_place_without_statistics(dnn, random):
     assert_close(x.get(), p.forward())
 
 
-@pytest.mark.builtin
-def test_a_large_mean_does_not_swamp_the_variance(dnn, random):
+def test_a_large_mean_does_not_swamp_the_variance(dnn, random, backend, request):
+    request.applymarker(pytest.mark.xfail(backend == "rocm", reason="MIOpen sums squares in float"))
     p = Problem(dnn, random, ((3, 2, 5, 7), "SPATIAL"), PLAIN)
     values = p.x + np.float32(5000)
     x, saved = p.tensor(values), p.arrays(0, 0)
-    data = p.mode, 1.0, 0.0, *x, *x
+    data = p.mode, 1.0, 0.0, *x, *p.tensor(values)
     dnn.BatchNormalizationForwardTraining(*data, *p.parameters, 1.0, None, None, EPSILON, *saved)
     assert_close(saved[1].get(), (reference.moments(exact(values), p.mode)[1] + EPSILON) ** -0.5)
 

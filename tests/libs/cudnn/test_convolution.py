@@ -122,6 +122,22 @@ def test_bias_and_activation(dnn, random, shape, variant, mode, in_place):
     assert_close(y.get(), reference.activation(total, mode))
 
 
+def random_shape(seed):
+    draw = np.random.default_rng(seed).integers
+    rank, groups, samples, inputs, outputs = draw([2, 1, 1, 1, 1], [4, 4, 3, 3, 6]).tolist()
+    taps, pads, strides, dilations = draw([[1], [0], [1], [1]], [[4], [3], [4], [3]], (4, rank))
+    image = np.maximum((taps - 1) * dilations + 1 - 2 * pads, 1) + draw(0, 6 - rank, rank)
+    x, w = (samples, groups * inputs, *image.tolist()), (groups * outputs, inputs, *taps.tolist())
+    mode = "CONVOLUTION" if seed % 4 == 0 else "CROSS_CORRELATION"
+    return Shape(x, w, pads.tolist(), strides.tolist(), dilations.tolist(), groups, mode)
+
+
+@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("check", [test_forward, test_backward_data, test_backward_filter])
+def test_random_shapes(dnn, random, check, seed):
+    check(dnn, random, random_shape(seed), PLAIN._replace(layout="NCHW" if seed % 3 else "NHWC"))
+
+
 def test_input_and_output_may_differ_in_layout(dnn, random):
     p = Problem(dnn, random, SHAPES["padded"], PLAIN)
     prior = PLAIN.prior(random, p.y.shape)

@@ -47,6 +47,16 @@ def test_both_passes(dnn, random, shape, variant, mode):
     check_both_passes(dnn, random, random(shape[0], variant.dtype), mode, shape[1:], variant)
 
 
+@pytest.mark.parametrize("seed", range(12))
+def test_random_shapes(dnn, random, seed):
+    draw = np.random.default_rng(seed).integers
+    taps, strides = draw(1, 5, (2, draw(2, 4)))
+    pads = draw(0, taps)
+    image = np.maximum(taps - 2 * pads, 1) + draw(0, 5, len(taps))
+    window = taps.tolist(), pads.tolist(), strides.tolist()
+    check_both_passes(dnn, random, random((2, 3, *image)), MODES[1 + seed % 3], window, PLAIN)
+
+
 @pytest.mark.parametrize("mode", MODES[:2])
 def test_only_the_first_of_equal_maxima_gets_the_gradient(dnn, random, mode):
     sizes, *window = SHAPES["overlapping"]
