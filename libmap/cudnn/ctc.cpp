@@ -181,6 +181,9 @@ cudnnStatus_t CTCLoss_v8(cudnnHandle_t handle, cudnnCTCLossAlgo_t algorithm,
   DNN_REQUIRE(probabilities && labels && label_lengths && input_lengths && costs);
   DNN_REQUIRE(!gradients || (gradients_layout && gradients != probabilities));
   DNN_REQUIRE(workspace && size >= tables_size(*layout, ctc->longest_label));
+  // The manual can be read as taking them by the probabilities or by the activations before those.
+  DNN_SUPPORTED(!gradients || ctc->normalization == CUDNN_LOSS_NORMALIZATION_SOFTMAX,
+                "CTC gradients need CUDNN_LOSS_NORMALIZATION_SOFTMAX");
   device::Align p = {three_axes(layout, probabilities),
                      three_axes(gradients_layout, gradients),
                      static_cast<float*>(costs),

@@ -57,4 +57,9 @@ for version in ("", "Ex", "_v8", "_v9"):
 for version, place in {"": "host", "_v8": "device"}.items():
     CUDNN.native(f"cudnnGetCTCLossWorkspaceSize{version}", "The bytes of the CTC loss's workspace.")
     doc = f"The CTC loss and its gradient, for labels on the {place}."
-    CUDNN.native(f"cudnnCTCLoss{version}", doc, backends=(BUILT_IN,))
+    CUDNN.native(
+        f"cudnnCTCLoss{version}",
+        doc,
+        Differs("gives gradients only with CUDNN_LOSS_NORMALIZATION_SOFTMAX"),
+        backends=(BUILT_IN,),
+    )

@@ -128,16 +128,15 @@ extern "C" __global__ void ctc_loss(Align p) {
   if (!p.gradients.data) return;
 
   sample.set_gradients([&](int step, int symbol) {
-    if (step >= sample.steps) return 0.f;
-    return p.applies_softmax ? expf(sample.log_probability(step, symbol)) : 1.f;
+    return step < sample.steps ? expf(sample.log_probability(step, symbol)) : 0;
   });
   __syncthreads();
   for (int step = threadIdx.x; step < sample.steps; step += kBlockSize) {
     for (int state = 0; state < sample.states; state++) {
       const int symbol = sample.symbol_of(state);
-      float share =
-          sample.entry(sample.before, step, state) + sample.entry(sample.after, step, state);
-      if (p.applies_softmax) share += sample.log_probability(step, symbol);
+      const float share = sample.entry(sample.before, step, state) +
+                          sample.log_probability(step, symbol) +
+                          sample.entry(sample.after, step, state);
       sample.at(p.gradients, step, symbol) -= expf(share - likelihood);
     }
   }

@@ -57,22 +57,22 @@ def run(dnn, version, ctc, x, labels, lengths, gradients):
 
 
 @pytest.mark.parametrize("version, layout", [(7, "NCHW"), (7, "gaps"), (8, "NCHW")])
-@pytest.mark.parametrize("normalization", ["SOFTMAX", "NONE"])
-@pytest.mark.parametrize("samples", [2, 5])
-def test_costs_and_gradients(dnn, random, version, layout, normalization, samples):
-    labels, lengths = LABELS[:samples], LENGTHS[:samples]
-    x = random((STEPS, samples, SYMBOLS))
-    x = x if normalization == "SOFTMAX" else softmax(x)
-    normalize = softmax if normalization == "SOFTMAX" else lambda x: x / x.sum(-1, keepdims=True)
-    paths = list(map(paths_of, labels, lengths))
-    ctc, source = descriptor(dnn, normalization), dnn.tensor(x, layout)
+def test_costs_and_gradients(dnn, random, version, layout):
+    x, paths = random((STEPS, len(LABELS), SYMBOLS)), list(map(paths_of, LABELS, LENGTHS))
     gradients = dnn.tensor(np.full_like(x, np.nan), layout)
-    expected = losses(normalize(x.astype(float)), paths)
-    assert_close(run(dnn, version, ctc, source, labels, lengths, gradients), expected)
-    assert_close(
-        gradients.get(), gradient(lambda x: losses(normalize(x), paths), x, np.ones(samples))
-    )
-    assert_close(run(dnn, version, ctc, source, labels, lengths, None), expected)
+    costs = run(dnn, version, descriptor(dnn), dnn.tensor(x, layout), LABELS, LENGTHS, gradients)
+    assert_close(costs, losses(softmax(x.astype(float)), paths))
+    expected = gradient(lambda x: losses(softmax(x), paths), x, np.ones(len(LABELS)))
+    assert_close(gradients.get(), expected)
+
+
+@pytest.mark.parametrize("version", [7, 8])
+def test_probabilities_give_costs_but_no_gradients(dnn, random, version):
+    x, paths = softmax(random((STEPS, len(LABELS), SYMBOLS))), map(paths_of, LABELS, LENGTHS)
+    problem = dnn, version, descriptor(dnn, "NONE"), dnn.tensor(x), LABELS, LENGTHS
+    assert_close(run(*problem, None), losses(x.astype(float), paths))
+    with pytest.raises(AssertionError, match="NOT_SUPPORTED"):
+        run(*problem, dnn.tensor(x))
 
 
 def test_label_with_more_states_than_a_block_has_threads(dnn):

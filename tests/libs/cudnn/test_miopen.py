@@ -59,6 +59,22 @@ def test_the_trace_shows_miopens_kernels(tmp_path, device):
 
 
 @pytest.mark.rocm
+def test_the_trace_shows_miopens_kernels_beyond_the_core(tmp_path, device):
+    files = [f"test_{name}.py" for name in ("op_tensor", "reduction", "lrn", "rnn")]
+    selection = "(float32-NCHW and (ADD or test_lrn)) or SEQ_MAJOR_PACKED-LSTM"
+    kernels, _ = run_value_tests(tmp_path, device, files, selection)
+    for name, pattern in {
+        "cudnnOpTensor": r"Op\w*Tensor",
+        "cudnnReduceTensor": "gridwise_generic_reduce",
+        "cudnnLRNCrossChannelForward": "MIOpenLRN",
+        "cudnnRNNForward": "LSTMFwd",
+        "cudnnRNNBackwardData_v8": "LSTMBwd",
+        "cudnnRNNBackwardWeights_v8": "Cijk_",
+    }.items():
+        assert any(re.match(pattern, kernel) for kernel in kernels[name]), (name, kernels[name])
+
+
+@pytest.mark.rocm
 def test_kernels_that_miopen_cannot_build_fall_back(tmp_path, device):
     with_no_compiler = os.environ["PATH"].split(os.pathsep, 1)[1]
     kernels, said = run_value_tests(
