@@ -45,10 +45,9 @@ class Problem {
     if (c_.settings.mode == CUDNN_CONVOLUTION) c_.w = mirrored(c_.w);
     const Tensor& wider = c_.x.is_packed() && c_.x.is_packed(CUDNN_TENSOR_NHWC) ? c_.y : c_.x;
     if (wider.is_packed(CUDNN_TENSOR_NHWC) && !wider.is_packed()) format_ = CUDNN_TENSOR_NHWC;
-    x_ = call_.tensor(packed(c_.x), format_);
-    w_ = call_.tensor(packed(c_.w), format_);
-    y_ = call_.tensor(packed(c_.y), format_);
     describe_settings();
+    describe_tensors(c_.x.type);
+    if (size_of(type_) == 2 && loses_precision()) describe_tensors(CUDNN_DATA_FLOAT);
   }
 
   // MIOpen's ways to do it, best first. Null if there is none.
@@ -68,7 +67,7 @@ class Problem {
     std::optional<Scratch>* copy = copies;
     for (Tensor* tensor : {&staged.x, &staged.w, &staged.y}) {
       bool is_output = tensor == &staged.output();
-      bool is_usable = tensor->is_packed(format_) && tensor->type == c_.x.type;
+      bool is_usable = tensor->is_packed(format_) && tensor->type == type_;
       if (is_usable && (!is_output || blend.is_plain())) continue;
       Layout layout = packed(*tensor);
       Tensor temporary(layout, (copy++)->emplace(handle_, layout.bytes()).data());
@@ -130,7 +129,25 @@ class Problem {
 
  private:
   Layout packed(const Layout& layout) const {
-    return Layout::packed(c_.x.type, layout.rank, layout.dims, format_);
+    return Layout::packed(type_, layout.rank, layout.dims, format_);
+  }
+
+  // Whether MIOpen's 16-bit form of this problem is less exact than cuDNN's.
+  bool loses_precision() {
+    if (c_.pass == Pass::forward) return false;
+    // That chip's matrix instructions flush subnormal halves, which gradients often are. MIOpen's
+    // way around it keeps only bfloat16's 8 bits.
+    if (type_ == CUDNN_DATA_HALF && call_.session().target == "gfx90a") return true;
+    // The GEMM kernels round a filter's gradient after each sample of the batch.
+    auto* all = c_.pass == Pass::backward_filter ? solutions() : nullptr;
+    return all && all->front().algorithm == miopenConvolutionAlgoGEMM;
+  }
+
+  void describe_tensors(cudnnDataType_t type) {
+    type_ = type;
+    x_ = call_.tensor(packed(c_.x), format_);
+    w_ = call_.tensor(packed(c_.w), format_);
+    y_ = call_.tensor(packed(c_.y), format_);
   }
 
   void describe_settings() {
@@ -192,6 +209,7 @@ class Problem {
   cudnnHandle_t handle_;
   Call call_;
   Convolution c_;
+  cudnnDataType_t type_ = CUDNN_DATA_FLOAT;
   cudnnTensorFormat_t format_ = CUDNN_TENSOR_NCHW;
   miopenTensorDescriptor_t x_ = nullptr, w_ = nullptr, y_ = nullptr;
   miopenConvolutionDescriptor_t settings_ = nullptr;  // null if MIOpen is not to be asked

@@ -90,6 +90,14 @@ bool suits(const builtin::BatchNorm& norm, Layouts layouts) {
          x.count() > norm.parameters.count();
 }
 
+// Whether MIOpen sums over the batch correctly. For all but small planes, MIOpen 3.4 may read four
+// elements at a time, and so past a plane's end into the next channel. For very long channels it
+// keeps partial sums in the output, in that tensor's type.
+bool sums_correctly(const Layout& x) {
+  int64_t channel = x.count() / x.dims[1], plane = channel / x.dims[0];
+  return (plane % 4 == 0 || plane <= 60) && (is_float(x) || channel < 1 << 25);
+}
+
 // MIOpen's batch normalisation declares its inputs without const.
 void* input(const void* array) { return const_cast<void*>(array); }
 
@@ -219,7 +227,7 @@ bool batch_norm_training(cudnnHandle_t handle, cudnnBatchNormMode_t mode,
                          void* saved_mean, void* saved_inverse) {
   Call call(handle, "batch normalisation for training");
   // Some of MIOpen's kernels keep partial sums in the output, so it must not be the input.
-  if (!call || !suits(norm, {&x, &y}) || x.data == y.data) return false;
+  if (!call || !suits(norm, {&x, &y}) || !sums_correctly(x) || x.data == y.data) return false;
   auto data = call.tensor(planes(x), CUDNN_TENSOR_NCHW);
   return call.run(api.miopenBatchNormalizationForwardTraining,
                   *cudnn::to_miopenBatchNormMode_t(mode), &one, &zero, data, x.data, data, y.data,
@@ -232,6 +240,8 @@ bool batch_norm_backward(cudnnHandle_t handle, cudnnBatchNormMode_t mode,
                          const Tensor& dx, void* dscale, void* dbias, const void* saved_mean,
                          const void* saved_inverse) {
   Call call(handle, "backward batch normalisation");
+  // When it computes the statistics again, MIOpen 3.4 counts some elements of large planes twice.
+  if (!saved_mean || !sums_correctly(x)) return false;
   if (!call || !suits(norm, {&x, &dy, &dx}) || dx.data == x.data || dx.data == dy.data)
     return false;
   auto data = call.tensor(planes(x), CUDNN_TENSOR_NCHW);

@@ -20,14 +20,14 @@ const libmap::RocmLibrary& loaded_library() {
   return *library;
 }
 
-// Whether the rocBLAS that MIOpen links has matrix kernels for a device.
-bool has_rocblas(int device) {
+// Whether the rocBLAS that MIOpen links has matrix kernels for a target.
+bool has_rocblas(const std::string& target) {
   Dl_info found;
   if (!dladdr(loaded_library().symbol("rocblas_create_handle"), &found)) return false;
   std::string path = found.dli_fname;
   std::string folder = path.substr(0, path.rfind('/')) + "/rocblas{,/*}/library";
   if (const char* chosen = getenv("ROCBLAS_TENSILE_LIBPATH")) folder = chosen;
-  std::string pattern = folder + "{,/*}/TensileLibrary*" + libmap::target_of(device) + "*";
+  std::string pattern = folder + "{,/*}/TensileLibrary*" + target + "*";
   glob_t files;
   bool exists = glob(pattern.c_str(), GLOB_BRACE, nullptr, &files) == 0;
   globfree(&files);
@@ -52,7 +52,8 @@ Session* session_of(cudnnHandle_t handle) {
   if (!session) {
     session = new Session();
     session->stream = handle->stream;
-    session->has_rocblas = has_rocblas(handle->device);
+    session->target = libmap::target_of(handle->device);
+    session->has_rocblas = has_rocblas(session->target);
     if (api.miopenCreateWithStream(&session->handle, to_hip(handle->stream))) {
       session->handle = nullptr;
       say("MIOpen does not start on this GPU, so cuDNN runs on slower built-in kernels");

@@ -24,6 +24,7 @@ extern Api api;
 struct Session {
   miopenHandle_t handle = nullptr;  // null if MIOpen could not start
   cudaStream_t stream = nullptr;
+  std::string target;
   bool has_rocblas = false;  // which MIOpen's GEMM convolutions call
   // Both go by Call::key. A failure may be a failed compilation, too slow to repeat.
   std::set<std::string> failures;

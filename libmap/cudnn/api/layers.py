@@ -71,8 +71,14 @@ CUDNN.enum_map(
 )
 CUDNN.native("cudnnDeriveBNTensorDescriptor", "Describes batch normalisation's parameters.")
 layer("cudnnBatchNormalizationForwardInference", "Normalises with given statistics.")
-layer("cudnnBatchNormalizationForwardTraining", "Normalises with the batch's statistics.")
-layer("cudnnBatchNormalizationForwardTrainingEx", "Normalises, adds and applies an activation.")
+for name, doc in (
+    ("cudnnBatchNormalizationForwardTraining", "Normalises with the batch's statistics."),
+    ("cudnnBatchNormalizationForwardTrainingEx", "Normalises, adds and applies an activation."),
+):
+    variance = Differs(
+        "on MIOpen, a mean far larger than the deviation costs the variance accuracy"
+    )
+    CUDNN.native(name, doc, variance, backends=EITHER)
 layer("cudnnBatchNormalizationBackward", "Computes batch normalisation's gradients.")
 layer("cudnnBatchNormalizationBackwardEx", "Computes the gradients of the fused form.")
 for size in ("ForwardTrainingExWorkspace", "BackwardExWorkspace", "TrainingExReserveSpace"):
