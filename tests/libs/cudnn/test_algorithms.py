@@ -1,4 +1,4 @@
-"""Whatever algorithm a search offers computes the convolution, in the workspace that it asks for."""
+"""Each algorithm that a search offers computes the convolution, in the workspace it asks for."""
 
 import numpy as np
 import pytest
