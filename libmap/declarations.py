@@ -81,6 +81,8 @@ class Library:
     """Headers that generated bodies need."""
     generated: Callable[[], Mapping[str, str]] = dict
     """More generated files, by path. Those under `include/` are public."""
+    umbrella: str = ""
+    """The header that C++ includes, where `header` is only its part that is not generated."""
     functions: dict[str, Function] = field(default_factory=dict)
     maps: list[EnumMap] = field(default_factory=list)
 
@@ -88,6 +90,11 @@ class Library:
     def folder(self) -> Path:
         """Where its sources are."""
         return Path(__file__).parent / self.name
+
+    @property
+    def public_header(self) -> str:
+        """The header that declares every export."""
+        return self.umbrella or self.header
 
     def add(self, function: Function) -> None:
         """Declare a function with any kind of body."""

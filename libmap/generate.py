@@ -50,7 +50,7 @@ def _bodies(library: Library, found: Mapping[str, Prototype]) -> str:
     ]
     return source(
         "#pragma once",
-        f'#include "{library.header}"',
+        f'#include "{library.public_header}"',
         f"namespace kermes::{library.name}::api {{",
         *declarations,
         "}",
@@ -61,7 +61,7 @@ def _tables(library: Library) -> str:
     return source(
         "#pragma once",
         "#include <optional>",
-        *(f'#include "{header}"' for header in (library.header, *library.bindings)),
+        *(f'#include "{header}"' for header in (library.public_header, *library.bindings)),
         *_bound_functions(library),
         f"namespace kermes::{library.name} {{",
         *map(_conversion, library.maps),

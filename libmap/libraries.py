@@ -1,6 +1,7 @@
 """The libraries that the toolkit holds. Importing a library's `api` declares its rows."""
 
+from libmap.cublas.api import CUBLAS
 from libmap.cudnn.api import CUDNN
 from libmap.declarations import Library
 
-LIBRARIES: list[Library] = [CUDNN]
+LIBRARIES: list[Library] = [CUBLAS, CUDNN]

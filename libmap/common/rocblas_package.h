@@ -1,0 +1,14 @@
+// rocBLAS, which cuBLAS calls and MIOpen does too.
+#pragma once
+
+#include "rocm_library.h"
+
+namespace kermes::libmap {
+
+constexpr RocmPackage ROCBLAS_PACKAGE = {"rocBLAS", "librocblas.so.4", "librocblas.so.5",
+                                         "rocblas (Debian: librocblas-dev)"};
+
+// Its matrix products are in files beside it. Without those for the GPU, it aborts the process.
+bool has_gemm_kernels(const RocmLibrary& rocblas, const std::string& target);
+
+}  // namespace kermes::libmap

@@ -1,0 +1,1 @@
+"""cuBLAS, over rocBLAS and rocSOLVER."""
