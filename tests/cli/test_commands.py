@@ -1,6 +1,7 @@
 """The `kermes` command, as users type it."""
 
 import json
+import re
 import shlex
 import sys
 
@@ -17,7 +18,9 @@ int main(int count, char** words) { printf("%d %s", VALUE, words[count - 1]); re
 
 @pytest.mark.parametrize("example", EXAMPLES, ids=lambda path: path.stem)
 def test_run_prints_an_examples_checked_result(example, target, tmp_path):
-    done = harness.kermes("run", example, env={"KERMES_DEVICE": f"sim:{target}"}, cwd=tmp_path)
+    usage = re.search(rf"kermes run {example.name}(.*)", example.read_text())
+    flags, device = usage[1].split() if usage else [], {"KERMES_DEVICE": f"sim:{target}"}
+    done = harness.kermes("run", example, *flags, env=device, cwd=tmp_path)
     assert (done.returncode, done.stdout.splitlines()[-1]) == (0, "PASS"), done.stderr
     assert not list(tmp_path.iterdir())
 
