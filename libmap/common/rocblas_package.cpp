@@ -1,5 +1,6 @@
 #include "rocblas_package.h"
 
+#include <dlfcn.h>
 #include <glob.h>
 
 #include <cstdlib>
@@ -17,11 +18,13 @@ bool names_target(const std::string& folder, const std::string& target) {
 
 }  // namespace
 
-bool has_gemm_kernels(const RocmLibrary& rocblas, const std::string& target) {
-  if (!rocblas) return false;
+bool has_gemm_kernels(const RocmLibrary& library, const std::string& target) {
+  Dl_info rocblas;
+  if (!dladdr(library.symbol("rocblas_create_handle"), &rocblas)) return false;
   if (const char* chosen = getenv("ROCBLAS_TENSILE_LIBPATH")) return names_target(chosen, target);
+  std::string path = rocblas.dli_fname;
   // Debian puts a version between the two.
-  return names_target(rocblas.folder() + "/rocblas/{library,*/library}", target);
+  return names_target(path.substr(0, path.rfind('/')) + "/rocblas/{library,*/library}", target);
 }
 
 }  // namespace kermes::libmap

@@ -9,6 +9,7 @@ constexpr RocmPackage ROCBLAS_PACKAGE = {"rocBLAS", "librocblas.so.4", "librocbl
                                          "rocblas (Debian: librocblas-dev)"};
 
 // Its matrix products are in files beside it. Without those for the GPU, it aborts the process.
-bool has_gemm_kernels(const RocmLibrary& rocblas, const std::string& target);
+// `library` is rocBLAS, or one that links it.
+bool has_gemm_kernels(const RocmLibrary& library, const std::string& target);
 
 }  // namespace kermes::libmap

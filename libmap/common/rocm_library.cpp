@@ -1,7 +1,6 @@
 #include "rocm_library.h"
 
 #include <dlfcn.h>
-#include <link.h>
 #include <unistd.h>
 
 #include <cstdlib>
@@ -62,13 +61,6 @@ RocmLibrary::RocmLibrary(const RocmPackage& package) : package_(package) {
       return;
     }
   }
-}
-
-std::string RocmLibrary::folder() const {
-  link_map* map;
-  if (!library_ || dlinfo(library_, RTLD_DI_LINKMAP, &map) != 0) return "";
-  std::string path = map->l_name;
-  return path.substr(0, path.rfind('/'));
 }
 
 void* RocmLibrary::symbol(const char* name) const {

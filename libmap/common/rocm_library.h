@@ -26,9 +26,6 @@ class RocmLibrary {
   // Why it is not loaded, such as "rocBLAS is not installed".
   const std::string& problem() const { return problem_; }
 
-  // The folder that it was loaded from.
-  std::string folder() const;
-
   // Null if the library or the symbol is missing.
   void* symbol(const char* name) const;
 

@@ -12,7 +12,7 @@
 namespace kermes::cublas::solver {
 namespace {
 
-constexpr int MOST_MATINV_ROWS = 32;
+constexpr int MOST_MATINV_ROWS = 32, LEAST_WAVE_LANES = 32;
 
 const libmap::RocmLibrary& library() {
   static const auto& rocsolver =
@@ -125,6 +125,10 @@ Status getrf(Call call, int n, Operand A, int* pivots, int* info, int batch) {
   rocblas_handle rocblas = rocblas_of(call.handle);
   if (!pivots)
     return ROCSOLVER(getrf_npvt_batched, A.type, rocblas, n, n, members(A), A.step, info, batch);
+  // Once a matrix spans several waves, rocSOLVER 3.28 gives wrong factors on the software GPU.
+  if (n > LEAST_WAVE_LANES)
+    return run(call, "factorise", A.type,
+               {n, batch, 0, nullptr, 0, A.data, int(A.step), pivots, info});
   return ROCSOLVER(getrf_batched, A.type, rocblas, n, n, members(A), A.step, pivots, n, info,
                    batch);
 }

@@ -1,10 +1,7 @@
 #include "miopen_session.h"
 
-#include <dlfcn.h>
-#include <glob.h>
-
 #include "miopen.h"
-#include "rocm_library.h"
+#include "rocblas_package.h"
 
 namespace kermes::dnn::miopen {
 
@@ -18,20 +15,6 @@ constexpr libmap::RocmPackage kPackage = {"MIOpen", "libMIOpen.so.1", "libMIOpen
 const libmap::RocmLibrary& loaded_library() {
   static const auto* library = new libmap::RocmLibrary(kPackage);
   return *library;
-}
-
-// Whether the rocBLAS that MIOpen links has matrix kernels for a target.
-bool has_rocblas(const std::string& target) {
-  Dl_info found;
-  if (!dladdr(loaded_library().symbol("rocblas_create_handle"), &found)) return false;
-  std::string path = found.dli_fname;
-  std::string folder = path.substr(0, path.rfind('/')) + "/rocblas{,/*}/library";
-  if (const char* chosen = getenv("ROCBLAS_TENSILE_LIBPATH")) folder = chosen;
-  std::string pattern = folder + "{,/*}/TensileLibrary*" + target + "*";
-  glob_t files;
-  bool exists = glob(pattern.c_str(), GLOB_BRACE, nullptr, &files) == 0;
-  globfree(&files);
-  return exists;
 }
 
 bool load() {
@@ -53,7 +36,7 @@ Session* session_of(cudnnHandle_t handle) {
     session = new Session();
     session->stream = handle->stream;
     session->target = libmap::target_of(handle->device);
-    session->has_rocblas = has_rocblas(session->target);
+    session->has_rocblas = libmap::has_gemm_kernels(loaded_library(), session->target);
     if (api.miopenCreateWithStream(&session->handle, to_hip(handle->stream))) {
       session->handle = nullptr;
       say("MIOpen does not start on this GPU, so cuDNN runs on slower built-in kernels");

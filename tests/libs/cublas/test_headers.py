@@ -1,0 +1,57 @@
+"""Our headers against NVIDIA's, and our binding against AMD's."""
+
+import importlib.metadata
+import os
+import re
+from pathlib import Path
+
+import pytest
+
+from libmap.cublas import headers
+from libmap.cublas.api import CUBLAS
+from tests import harness
+from tests.libs.cublas import driver
+
+
+def compiles(text, *flags):
+    harness.run("g++", "-fsyntax-only", "-w", *flags, "-xc++", "-", input=text, check=True)
+
+
+def assertions(text):
+    pairs = re.findall(r"(\w+) = (-?\w+)", text)
+    return "".join(f"static_assert({name} == {value});\n" for name, value in pairs)
+
+
+def test_every_function_is_exported(blas):
+    assert len(CUBLAS.functions) == 539
+    assert all(hasattr(blas.library, name) for name in CUBLAS.functions)
+
+
+def test_values_and_signatures_are_nvidias(toolkit):
+    nvcc = harness.nvidia_tool("nvcc")
+    wheel = next(iter(importlib.metadata.distributions(name="nvidia-cublas")), None)
+    if not nvcc or not wheel:
+        pytest.skip("needs NVIDIA's toolkit and the nvidia-cublas wheel")
+    (header,) = [file.locate() for file in wheel.files if file.name == "cublas_v2.h"]
+    ours = toolkit / "include" / "kermes"
+    # A function with C linkage cannot be declared again with another signature.
+    declarations = "".join(f"{each.declare(name)};\n" for name, each in driver.signatures().items())
+    uses = "".join(f"using ::{name};\n" for name in CUBLAS.functions)
+    text = f'#include <cublas_v2.h>\n{uses}extern "C" {{\n{declarations}}}\n'
+    text += assertions((ours / "cublas_types.h").read_text())
+    compiles(text, "-I", header.parent, "-I", nvcc.parent.parent / "include")
+    theirs, mine = (
+        set(re.findall(r"#define (cublas\w+) (\w+)", path.read_text()))
+        for path in (header, ours / "cublas_names.h")
+    )
+    assert mine == theirs
+
+
+@pytest.mark.rocm
+def test_the_binding_is_rocms(tmp_path):
+    for name in ("rocblas", "rocsolver"):
+        (tmp_path / name).symlink_to(Path(os.environ["ROCM_PATH"], "include", name))
+    ours = (CUBLAS.folder / "rocblas_api.h").read_text()
+    functions = ours[ours.index("#ifdef __cplusplus") :] + headers.files()["rocblas_routines.h"]
+    text = f"#include <rocsolver/rocsolver.h>\n{assertions(ours)}{functions}"
+    compiles(text, "-I", tmp_path)
