@@ -174,5 +174,5 @@ def declare(*routines: Routine) -> None:
 
 def forwarded() -> list[Export]:
     """The exports that call their namesake in rocBLAS."""
-    refused = [each for each in EXPORTS if isinstance(each.routine.status, Unsupported)]
-    return [each for each in EXPORTS if not each.routine.body and each not in refused]
+    mapped = (each for each in EXPORTS if not isinstance(each.routine.status, Unsupported))
+    return [each for each in mapped if not each.routine.body]

@@ -125,7 +125,7 @@ Status getrf(Call call, int n, Operand A, int* pivots, int* info, int batch) {
   rocblas_handle rocblas = rocblas_of(call.handle);
   if (!pivots)
     return ROCSOLVER(getrf_npvt_batched, A.type, rocblas, n, n, members(A), A.step, info, batch);
-  // Once a matrix spans several waves, rocSOLVER 3.28 gives wrong factors on the software GPU.
+  // rocSOLVER 3.28 lacks a barrier after its search for a pivot, which matters beyond one wave.
   if (n > LEAST_WAVE_LANES)
     return run(call, "factorise", A.type,
                {n, batch, 0, nullptr, 0, A.data, int(A.step), pivots, info});

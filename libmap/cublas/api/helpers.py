@@ -75,7 +75,9 @@ _map(
     DEVICE="device",
 )
 _map(
-    *("cudaDataType", "rocblas_datatype", "CUDA_"),
+    "cudaDataType",
+    "rocblas_datatype",
+    "CUDA_",
     **{"R_16F": "f16_r", "R_16BF": "bf16_r", "R_32F": "f32_r", "R_64F": "f64_r"},
     **{"C_32F": "f32_c", "C_64F": "f64_c", "R_8I": "i8_r", "R_32I": "i32_r"},
 )
