@@ -44,7 +44,8 @@ def test_values_and_signatures_are_nvidias(toolkit):
         set(re.findall(r"#define (cublas\w+) (\w+)", path.read_text()))
         for path in (header, ours / "cublas_names.h")
     )
-    assert mine == theirs
+    # Theirs also renames some functions that do not exist, such as cublasSrotg_64.
+    assert mine == {(name, symbol) for name, symbol in theirs if symbol in CUBLAS.functions}
 
 
 @pytest.mark.rocm
