@@ -100,12 +100,8 @@ cudnnStatus_t BatchNormalizationForwardTrainingEx(
 
   BatchNorm norm = {*parameters, epsilon, scale, bias};
   Tensor x(*xDesc, xData), y(*yDesc, yData);
+  // Never on MIOpen: it takes the variance from the mean of squares, which a large mean swamps.
   auto normalize = [&](Blend blend, const Tensor& output) {
-    if (blend.is_plain() &&
-        miopen::batch_norm_training(handle, mode, norm, x, output, factor, running_mean,
-                                    running_variance, saved_mean, saved_inverse)) {
-      return CUDNN_STATUS_SUCCESS;
-    }
     return builtin::batch_norm_training(handle, norm, blend, x, output, factor, running_mean,
                                         running_variance, saved_mean, saved_inverse);
   };

@@ -36,10 +36,6 @@ bool pooling_backward(cudnnHandle_t handle, const cudnnPoolingStruct& pooling, c
 bool batch_norm_inference(cudnnHandle_t handle, cudnnBatchNormMode_t mode,
                           const builtin::BatchNorm& norm, const Tensor& x, const Tensor& y,
                           const void* mean, const void* variance);
-bool batch_norm_training(cudnnHandle_t handle, cudnnBatchNormMode_t mode,
-                         const builtin::BatchNorm& norm, const Tensor& x, const Tensor& y,
-                         double factor, void* running_mean, void* running_variance,
-                         void* saved_mean, void* saved_inverse);
 bool batch_norm_backward(cudnnHandle_t handle, cudnnBatchNormMode_t mode,
                          const builtin::BatchNorm& norm, const Tensor& x, const Tensor& dy,
                          const Tensor& dx, void* dscale, void* dbias, const void* saved_mean,

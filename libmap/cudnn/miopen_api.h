@@ -252,12 +252,6 @@ miopenStatus_t miopenBatchNormalizationForwardInference(
     miopenTensorDescriptor_t xDesc, const void* x, miopenTensorDescriptor_t yDesc, void* y,
     miopenTensorDescriptor_t bnScaleBiasMeanVarDesc, void* bnScale, void* bnBias,
     void* estimatedMean, void* estimatedVariance, double epsilon);
-miopenStatus_t miopenBatchNormalizationForwardTraining(
-    miopenHandle_t handle, miopenBatchNormMode_t bn_mode, void* alpha, void* beta,
-    miopenTensorDescriptor_t xDesc, const void* x, miopenTensorDescriptor_t yDesc, void* y,
-    miopenTensorDescriptor_t bnScaleBiasMeanVarDesc, void* bnScale, void* bnBias,
-    double expAvgFactor, void* resultRunningMean, void* resultRunningVariance, double epsilon,
-    void* resultSaveMean, void* resultSaveInvVariance);
 miopenStatus_t miopenBatchNormalizationBackward(
     miopenHandle_t handle, miopenBatchNormMode_t bn_mode, const void* alphaDataDiff,
     const void* betaDataDiff, const void* alphaParamDiff, const void* betaParamDiff,

@@ -221,20 +221,6 @@ bool batch_norm_inference(cudnnHandle_t handle, cudnnBatchNormMode_t mode,
                   input(mean), input(variance), norm.epsilon);
 }
 
-bool batch_norm_training(cudnnHandle_t handle, cudnnBatchNormMode_t mode,
-                         const builtin::BatchNorm& norm, const Tensor& x, const Tensor& y,
-                         double factor, void* running_mean, void* running_variance,
-                         void* saved_mean, void* saved_inverse) {
-  Call call(handle, "batch normalisation for training");
-  // Some of MIOpen's kernels keep partial sums in the output, so it must not be the input.
-  if (!call || !suits(norm, {&x, &y}) || !sums_correctly(x) || x.data == y.data) return false;
-  auto data = call.tensor(planes(x), CUDNN_TENSOR_NCHW);
-  return call.run(api.miopenBatchNormalizationForwardTraining,
-                  *cudnn::to_miopenBatchNormMode_t(mode), &one, &zero, data, x.data, data, y.data,
-                  call.tensor(planes(norm.parameters)), input(norm.scale), input(norm.bias), factor,
-                  running_mean, running_variance, norm.epsilon, saved_mean, saved_inverse);
-}
-
 bool batch_norm_backward(cudnnHandle_t handle, cudnnBatchNormMode_t mode,
                          const builtin::BatchNorm& norm, const Tensor& x, const Tensor& dy,
                          const Tensor& dx, void* dscale, void* dbias, const void* saved_mean,

@@ -2,6 +2,7 @@
 
 from kermes.status import Differs
 from libmap.cudnn.api.library import CUDNN, EITHER, descriptor
+from libmap.declarations import BUILT_IN
 
 ROUNDING = Differs("the last bits may not match cuDNN")
 
@@ -75,10 +76,7 @@ for name, doc in (
     ("cudnnBatchNormalizationForwardTraining", "Normalises with the batch's statistics."),
     ("cudnnBatchNormalizationForwardTrainingEx", "Normalises, adds and applies an activation."),
 ):
-    variance = Differs(
-        "on MIOpen, a mean far larger than the deviation costs the variance accuracy"
-    )
-    CUDNN.native(name, doc, variance, backends=EITHER)
+    CUDNN.native(name, doc, ROUNDING, backends=(BUILT_IN,))
 layer("cudnnBatchNormalizationBackward", "Computes batch normalisation's gradients.")
 layer("cudnnBatchNormalizationBackwardEx", "Computes the gradients of the fused form.")
 for size in ("ForwardTrainingExWorkspace", "BackwardExWorkspace", "TrainingExReserveSpace"):

@@ -76,7 +76,8 @@ for name, what in {
     "ForwardTraining": "with the batch's statistics",
     "Backward": "backward",
 }.items():
-    CUDNN.native(f"cudnnNormalization{name}", f"Batch normalisation {what}.", backends=EITHER)
+    backends = (BUILT_IN,) if name == "ForwardTraining" else EITHER
+    CUDNN.native(f"cudnnNormalization{name}", f"Batch normalisation {what}.", backends=backends)
 
 descriptor("SpatialTransformer", "a spatial transformer")
 CUDNN.native("cudnnSetSpatialTransformerNdDescriptor", "Describes a spatial transformer's output.")

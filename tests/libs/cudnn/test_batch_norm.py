@@ -91,8 +91,7 @@ def test_training_in_place_without_statistics(dnn, random):
     assert_close(x.get(), p.forward())
 
 
-def test_a_large_mean_does_not_swamp_the_variance(dnn, random, backend, request):
-    request.applymarker(pytest.mark.xfail(backend == "rocm", reason="MIOpen sums squares in float"))
+def test_a_large_mean_does_not_swamp_the_variance(dnn, random):
     p = Problem(dnn, random, ((3, 2, 5, 7), "SPATIAL"), PLAIN)
     values = p.x + np.float32(5000)
     x, saved = p.tensor(values), p.arrays(0, 0)

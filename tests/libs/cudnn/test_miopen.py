@@ -31,8 +31,6 @@ MIOPENS_KERNELS = {
     "cudnnPoolingForward": "mloPooling",
     "cudnnPoolingBackward": "mloPooling.*Bwd",
     "cudnnBatchNormalizationForwardInference": "MIOpenBatchNormFwdInfer",
-    "cudnnBatchNormalizationForwardTraining": "MIOpenBatchNormFwdTrain",
-    "cudnnBatchNormalizationForwardTrainingEx": "MIOpenBatchNormFwdTrain",
     "cudnnBatchNormalizationBackward": "MIOpenBatchNormBwd",
     "cudnnBatchNormalizationBackwardEx": "MIOpenBatchNormBwd",
 }
