@@ -117,6 +117,8 @@ class Export:
         otherwise = f'needs_rocblas(*handle, "{self.name}")'
         if self.routine.builtin:
             otherwise = f"builtin::{self.routine.builtin}(queue_of(*handle), {folded})"
+        if self.routine.backends == (BUILT_IN,):
+            return "\n  ".join([*lines, f"return {otherwise};"])
         lines += [
             f"rocblas_handle rocblas = rocblas_of(*handle); if (!rocblas) return {otherwise};",
             f"return ROCBLAS({self.rocblas_name}, rocblas, {', '.join(self._converted())});",
@@ -174,5 +176,5 @@ def declare(*routines: Routine) -> None:
 
 def forwarded() -> list[Export]:
     """The exports that call their namesake in rocBLAS."""
-    mapped = (each for each in EXPORTS if not isinstance(each.routine.status, Unsupported))
-    return [each for each in mapped if not each.routine.body]
+    plain = (each for each in EXPORTS if not each.routine.body)
+    return [each for each in plain if ROCBLAS in CUBLAS.functions[each.symbol].backends]

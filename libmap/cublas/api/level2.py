@@ -6,6 +6,7 @@ from kermes.status import Unsupported
 from libmap.cublas.api.level1 import ALL, COMPLEX, REAL
 from libmap.cublas.routines import Routine, declare
 from libmap.cublas.signatures import BATCHED, STRIDED
+from libmap.declarations import BUILT_IN
 
 
 def routine(name: str, prefixes: str, arguments: str, lda: str, doc: str, **more: Any) -> None:
@@ -17,7 +18,15 @@ def routine(name: str, prefixes: str, arguments: str, lda: str, doc: str, **more
 PRODUCT, PACKED_PRODUCT = "alpha A x beta y!", "alpha AP x beta y!"
 GEMV = (f"trans m n {PRODUCT} batchCount", "m", "y = alpha op(A) x + beta y.")
 routine("gemv", ALL, *GEMV, builtin="gemv", batchings=("", BATCHED, STRIDED))
-routine("gemv", "HSH HSS TST TSS", *GEMV, builtin="gemv", batchings=(BATCHED, STRIDED))
+# With a transposed matrix, rocBLAS 4.4 rounds each product to 16 bits.
+routine(
+    "gemv",
+    "HSH HSS TST TSS",
+    *GEMV,
+    builtin="gemv",
+    batchings=(BATCHED, STRIDED),
+    backends=(BUILT_IN,),
+)
 routine("gbmv", ALL, f"trans m n kl ku {PRODUCT}", "kl + ku + 1", "gemv on a band matrix.")
 routine("symv", ALL, f"uplo n {PRODUCT}", "n", "gemv on a symmetric matrix.")
 routine("hemv", COMPLEX, f"uplo n {PRODUCT}", "n", "gemv on a Hermitian matrix.")
