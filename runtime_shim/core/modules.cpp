@@ -18,7 +18,7 @@ struct Image {
   }
 
   TargetCode code;
-  std::string on_heap;  // the copy of the code object that HIP reads
+  std::string on_heap;                 // the copy of the code object that HIP reads
   cudaError_t unusable = cudaSuccess;  // kept, so that the compiler is not asked twice
   hipModule_t handle = nullptr;
   bool sends_messages = false;

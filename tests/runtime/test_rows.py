@@ -22,7 +22,8 @@ def test_a_library_exports_the_rows_and_nothing_else(toolkit, library):
     with (toolkit / "lib64" / library).open("rb") as stream:
         symbols = ELFFile(stream).get_section_by_name(".dynsym").iter_symbols()
         names = {symbol.name for symbol in symbols if symbol["st_shndx"] != "SHN_UNDEF"}
-    assert {re.sub("_pt(sz|ds)$", "", name) for name in names} == set(FUNCTIONS)
+    marker = {"__kermes_needs_its_own_libcudart"} if library == "libcudart.so" else set()
+    assert {re.sub("_pt(sz|ds)$", "", name) for name in names} == set(FUNCTIONS) | marker
 
 
 def test_a_test_program_calls_every_function():
