@@ -70,10 +70,7 @@ Status dotc(Call call, int64_t n, Operand x, Operand y, Scalar result, Type exec
 
 Status nrm2(Call call, int64_t n, Operand x, Scalar result, Type execution) {
   if (!measures(x, result, execution)) return refuse_types(call);
-  rocblas_handle rocblas = rocblas_for(call, n, x.step);
-  if (!rocblas) return builtin::nrm2(queue_of(call.handle), n, x, result);
-  return ROCBLAS(rocblas_nrm2_ex, rocblas, n, x.data, theirs(x.type), x.step, result.data,
-                 theirs(result.type), theirs(real_of(execution)));
+  return builtin::nrm2(queue_of(call.handle), n, x, result);
 }
 
 Status asum(Call call, int64_t n, Operand x, Scalar result, Type execution) {

@@ -71,9 +71,6 @@ rocblas_status rocblas_dotc_ex(rocblas_handle handle, int n, const void* x, rocb
                                int incx, const void* y, rocblas_datatype y_type, int incy,
                                void* result, rocblas_datatype result_type,
                                rocblas_datatype execution);
-rocblas_status rocblas_nrm2_ex(rocblas_handle handle, int n, const void* x, rocblas_datatype x_type,
-                               int incx, void* result, rocblas_datatype result_type,
-                               rocblas_datatype execution);
 rocblas_status rocblas_rot_ex(rocblas_handle handle, int n, void* x, rocblas_datatype x_type,
                               int incx, void* y, rocblas_datatype y_type, int incy, const void* c,
                               const void* s, rocblas_datatype cs_type, rocblas_datatype execution);
@@ -98,8 +95,6 @@ rocblas_status rocblas_gemm_strided_batched_ex(
     rocblas_datatype d_type, int ldd, int64_t stride_d, int count, rocblas_datatype compute,
     rocblas_gemm_algo algo, int32_t solution, uint32_t flags);
 
-rocblas_status rocsolver_sgetrf_batched(rocblas_handle handle, int m, int n, float* const* A,
-                                        int lda, int* pivots, int64_t stride, int* info, int count);
 rocblas_status rocsolver_sgetrf_npvt_batched(rocblas_handle handle, int m, int n, float* const* A,
                                              int lda, int* info, int count);
 rocblas_status rocsolver_sgetrs_batched(rocblas_handle handle, rocblas_operation trans, int n,

@@ -12,7 +12,7 @@
 namespace kermes::cublas::solver {
 namespace {
 
-constexpr int MOST_MATINV_ROWS = 32, LEAST_WAVE_LANES = 32;
+constexpr int MOST_MATINV_ROWS = 32;
 
 const libmap::RocmLibrary& library() {
   static const auto& rocsolver =
@@ -125,12 +125,10 @@ Status getrf(Call call, int n, Operand A, int* pivots, int* info, int batch) {
   rocblas_handle rocblas = rocblas_of(call.handle);
   if (!pivots)
     return ROCSOLVER(getrf_npvt_batched, A.type, rocblas, n, n, members(A), A.step, info, batch);
-  // rocSOLVER 3.28 lacks a barrier after its search for a pivot, which matters beyond one wave.
-  if (n > LEAST_WAVE_LANES)
-    return run(call, "factorise", A.type,
-               {n, batch, 0, nullptr, 0, A.data, int(A.step), pivots, info});
-  return ROCSOLVER(getrf_batched, A.type, rocblas, n, n, members(A), A.step, pivots, n, info,
-                   batch);
+  // rocSOLVER 3.28 lacks a barrier after its search for a pivot, which matters wherever a matrix's
+  // threads span two waves. Small matrices share a block, so that happens to them too.
+  return run(call, "factorise", A.type,
+             {n, batch, 0, nullptr, 0, A.data, int(A.step), pivots, info});
 }
 
 // This solves A X = I. rocSOLVER 3.28's own getri lacks a barrier, and goes wrong for 33 to 64 rows

@@ -1,5 +1,6 @@
 """Every BLAS routine in every form, against NumPy and SciPy."""
 
+import numpy as np
 import pytest
 
 from kermes.status import Unsupported
@@ -58,6 +59,15 @@ def test_values(blas, backend, random, export):
         problem = Problem(blas, export, case, random, combinations[case % len(combinations)])
         assert problem.call() == (driver.SUCCESS if runs else driver.NOT_SUPPORTED), problem.values
         problem.check(runs)
+
+
+@pytest.mark.parametrize("size", [1e25, 1e-25])
+def test_nrm2_survives_squares_that_no_float_holds(blas, size):
+    x, lengths = blas.device(np.float32([3 * size, 4 * size])), np.zeros((3, 1), np.float32)
+    assert blas.Snrm2_v2(2, x, 1, lengths[0]) == driver.SUCCESS
+    assert blas.Scnrm2_v2(1, x, 1, lengths[1]) == driver.SUCCESS
+    assert blas.Nrm2Ex(2, x, S, 1, lengths[2], S, S) == driver.SUCCESS
+    np.testing.assert_allclose(lengths, 5 * size, rtol=1e-6)
 
 
 @every_routine

@@ -66,6 +66,18 @@ def test_lu_solve_and_inverse(blas, matrices, p, n, pivoting):
 
 
 @pytest.mark.rocm
+@pytest.mark.parametrize("n", [7, 20])
+def test_lu_of_many_small_matrices(blas, random, n):
+    """rocSOLVER puts several of these in a block, where some span two waves."""
+    count = 16
+    values = driver.numbers(random, (count, n, n), np.float32) / 4 + 3 * np.eye(n, dtype=np.float32)
+    A = Matrices(blas, random.permutation(values, axis=1))
+    pivots, info = (blas.device(np.zeros(size, np.int32)) for size in (count * n, count))
+    assert blas.SgetrfBatched(n, *A, pivots, info, count) == SUCCESS
+    assert_close(A.get(), [scipy.linalg.lu_factor(each)[0] for each in A.values])
+
+
+@pytest.mark.rocm
 @every_precision
 def test_matinv_names_the_column_of_a_zero_pivot(blas, matrices, p):
     values = matrices(7, 7, shuffled=True).values
