@@ -165,8 +165,9 @@ class Hazards:
     def _parting_warps(self) -> Iterable[Ref]:
         """Branches after which lanes of one warp may have to meet at two different operations."""
         by_condition = defaultdict(list)
+        within_warp = Varies.BY_ROW if _expects_rows(self._function) else Varies.BY_LANE
         for split in self._splits:
-            if split.varies == Varies.BY_LANE:
+            if split.varies >= within_warp:
                 condition, negated = _canonical(self.flow.condition(split.block) or 0)
                 first, second = split.arms[::-1] if negated else split.arms
                 by_condition[condition].append((split.block, first - second, second - first))
@@ -224,6 +225,14 @@ class Hazards:
             and blocks.isdisjoint(before[END])
             and all(blocks.issuperset(before[block]) for block in blocks - {entry})
         )
+
+
+def _expects_rows(function: Ref) -> bool:
+    """Whether a function is written for 2-D or 3-D blocks, whose rows may cut across warps."""
+    module = c.GetGlobalParent(function)
+    readers = (c.GetNamedFunction(module, b"llvm.amdgcn.workitem.id.%c" % axis) for axis in b"yz")
+    calls = (call for reader in readers for call in values.calls_to(reader))
+    return function in map(values.function_of, calls)
 
 
 def _canonical(condition: Ref) -> tuple[object, bool]:

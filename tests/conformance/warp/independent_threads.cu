@@ -107,6 +107,15 @@ __global__ void work_queue(int* next, int items, int* out) {
   }
 }
 
+// In a block 48 wide, the second warp holds the end of one row and the start of the next.
+__global__ void rows_cut_warps(int* out) {
+  int t = threadIdx.y * blockDim.x + threadIdx.x;
+  if (threadIdx.x < 32)
+    out[t] = __shfl_xor_sync(~0u, 1000 + t, 16);
+  else
+    out[t] = 2 * __shfl_xor_sync(~0u, 2000 + t, 16);
+}
+
 int main() {
   for (int n : {48, 1024}) {
     int blocks = n == 48 ? 3 : 1;
@@ -149,6 +158,13 @@ int main() {
     EXPECT_EQ((unsigned)met[t].y, votes);
     EXPECT_EQ(met[t].z, other % 3 ? -other : other);
     EXPECT_EQ(met[t].w, t % 4 ? 7 * first : 9 * (first + 1));
+  }
+
+  rows_cut_warps<<<1, dim3(48, 2)>>>(out.get());
+  got = out.read();
+  for (int t = 0; t < 96; t++) {
+    int other = t ^ 16;
+    EXPECT_EQ(got[t], (t % 48 < 32 ? 1 : 2) * (other + (other % 48 < 32 ? 1000 : 2000)));
   }
 
   Buffer<int> next(std::vector<int>{0});
