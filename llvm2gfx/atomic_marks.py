@@ -2,6 +2,7 @@
 
 In shared memory they become the same instructions as plain ones, so a polled flag would look like a
 race. Each gets a label on either side. A section that is never loaded holds the pairs of addresses.
+It is there even if empty: the software GPU knows kermes's own code by it.
 """
 
 from kermes import primitives
@@ -13,7 +14,9 @@ from kermes.llvm.values import Ref
 
 # `!pcsections` is meant for this, but instruction selection loses about half of those.
 _BEFORE = "1:"
-_AFTER = '2: .pushsection .kermes.atomics,"",@progbits\n.long 1b, 2b\n.popsection'
+_SECTION = '.pushsection .kermes.atomics,"",@progbits'
+_AFTER = f"2: {_SECTION}\n.long 1b, 2b\n.popsection"
+_EMPTY_LIST = f"{_SECTION}\n.popsection".encode()
 _POINTER_OPERAND: dict[int, int] = {Op.LOAD: 0, Op.STORE: 1}
 _ONLY_INACCESSIBLE_MEMORY = 0b1100
 _OR, _ACQUIRE = 5, 4  # of LLVM's atomic operations, and of its orderings
@@ -21,6 +24,7 @@ _OR, _ACQUIRE = 5, 4  # of LLVM's atomic operations, and of its orderings
 
 def mark(ir: Builder) -> None:
     """Run last. The labels emit no code, and what they enclose is already kept in order."""
+    c.AppendModuleInlineAsm(ir.module.ref, _EMPTY_LIST, len(_EMPTY_LIST))
     for function in ir.module.definitions():
         for update in list(filter(_only_reads, values.instructions(function))):
             _replace_with_load(ir, update)
