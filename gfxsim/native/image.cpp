@@ -44,10 +44,12 @@ Image::Image(std::string_view target_name, std::string_view elf, uintptr_t base)
     if (size_t names = header[0].e_shstrndx; names < sections.size())
       name = text_at(elf, sections[names].sh_offset + section.sh_name);
     if (name == ".debug_line") file_with_lines = elf;
-    if (name == ".kermes.atomics")
+    if (name == ".kermes.atomics") {
+      is_from_kermes = true;
       for (auto [start, end] :
            records<Span>(elf, section.sh_offset, section.sh_size / sizeof(Span)))
         if (start < end) atomics_[base + start] = base + end;
+    }
     bool symbols = section.sh_type == SHT_SYMTAB || section.sh_type == SHT_DYNSYM;
     if (!symbols || section.sh_link >= sections.size()) continue;
     uint64_t names = sections[section.sh_link].sh_offset;

@@ -28,6 +28,7 @@ struct Image {
   const std::string target;
   const uintptr_t base;
   std::string file_with_lines;  // the ELF file, if it has a line table
+  bool is_from_kermes = false;  // whether it has a list of atomics, which other compilers omit
 
  private:
   struct Piece {

@@ -127,8 +127,6 @@ Launch::Launch(const Dispatch& dispatch)
   dynamic_stack = kernel.properties & DYNAMIC_STACK;
   lds_size = packet.group_segment_size;
   scratch_size = std::max(packet.private_segment_size, kernel.scratch_size);
-  // rocBLAS's generated assembly clears registers by reading far past the end of LDS.
-  from_tensile_ = dispatch.kernel.substr(0, 5) == "Cijk_";
   checks_waits_ = checks().waits;
   registers = Registers(*facts_, wave_size, kernel.rsrc1, kernel.rsrc3);
   poisoned_stack_ = std::min(
@@ -235,8 +233,8 @@ void Launch::start_wave(Wave& wave, uint64_t group_index, const Triple& group,
   wave.implied_mode = facts_->has_ieee_mode ? 0 : DX10_CLAMP;
   apply_mode(wave);
   wave.one = 1;
-  // Idle threads of rocFFT's kernels load from past the end of LDS, and drop what they get.
-  wave.may_leave_lds = from_tensile_ || dispatch.kernel.substr(0, 8) == "fft_rtc_";
+  // CUDA forbids it, but code that was written for AMD's chips may rely on what they do.
+  wave.may_leave_lds = !dispatch.image->is_from_kermes;
   wave.lds_size = lds_size;
   wave.scratch_size = scratch_size;
   wave.ranges = reinterpret_cast<uint64_t>(range_table(dispatch.gpu));

@@ -51,7 +51,7 @@ class Launch {
   const TargetFacts* facts_;
   Triple grid_, group_size_;
   uint32_t mode_, resources_, poisoned_stack_;
-  bool from_tensile_, checks_waits_;
+  bool checks_waits_;
   std::vector<uint32_t> user_sgprs_;
   std::vector<uint32_t> thread_ids_;  // v0 for a workgroup of the full size
 };

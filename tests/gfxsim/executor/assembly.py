@@ -136,9 +136,9 @@ def launch(machine, bodies, sources, blocks=1, env=None):
     return done, (after[:, 6:10:2] | after[:, 7:10:2] << 32).tolist()
 
 
-def assemble(machine, bodies, module, **descriptor):
-    """Make a code object of pieces. The keywords replace `.amdhsa_` directives' values."""
-    text = _source(machine, bodies)
+def assemble(machine, bodies, module, *, as_kermes=True, **descriptor):
+    """Make a code object of pieces. Other keywords replace `.amdhsa_` directives' values."""
+    text = _source(machine, bodies) + '.section .kermes.atomics,"",@progbits\n' * as_kermes
     for name, value in descriptor.items():
         text = re.sub(rf"(\.(amdhsa_)?{name}:?) \d+", rf"\1 {value}", text)
     source, file = module.with_suffix(".s"), module.with_suffix(".o")

@@ -3,6 +3,8 @@
 import numpy as np
 import pytest
 
+from tests import harness
+from tests.gfxsim.executor import assembly
 from tests.gfxsim.executor.assembly import (
     CDNA,
     CDNA2,
@@ -150,10 +152,20 @@ def test_a_descriptor_excuses_nothing_else(change, complaint):
     assert done.returncode == 1 and complaint in done.stderr
 
 
-@pytest.mark.parametrize("name", ["Cijk_Ailk_Bljk", "fft_rtc_fwd_len8"])
-def test_only_tensiles_and_rocffts_kernels_may_pass_the_end_of_lds(name):
+def test_only_other_compilers_code_may_pass_the_end_of_lds(tmp_path):
     text = f"v_mov_b32 v14, 0xf00000\nds_write_b32 v14, v14 {WAIT} ds_read_b64 v[10:11], v14"
-    done, [[results, _]] = launch(CDNA2, {name: text}, [[]])
-    assert done.returncode == 0 and results == [0] * THREADS
-    done, _ = launch(CDNA2, {"other": text}, [[]])
+    module = assembly.assemble(CDNA2, {"past": text}, tmp_path / "code.co", as_kermes=False)
+    rows = np.ones((1, assembly.ROWS, THREADS), np.uint32)
+    done, [after] = assembly.run_module(CDNA2, module, ["past"], rows)
+    assert done.returncode == 0 and not after[6:8].any()
+    done, _ = launch(CDNA2, {"past": text}, [[]])
     assert done.returncode == 1 and "out-of-bounds store" in done.stderr
+
+
+def test_a_kernel_of_kermess_may_not_whatever_its_name(build):
+    program = build(
+        'extern "C" __global__ void Cijk_past(int at) { extern __shared__ int s[]; s[at] = 1; }\n'
+        "int main() { Cijk_past<<<1, 1, 64>>>(16); return cudaDeviceSynchronize(); }\n"
+    )
+    done = harness.run_on("gfx942", program)
+    assert done.returncode and "0x40 in shared memory" in done.stderr
