@@ -40,7 +40,11 @@ CURAND.native("curandGetVersion", "The version of cuRAND that kermes presents.")
 CURAND.native("curandGetProperty", "A part of that version.")
 
 NEEDS = "Sobol, MTGP32 and MT19937 need rocRAND."
-CURAND.native("curandCreateGenerator", f"Creates a generator that fills device memory. {NEEDS}")
+CURAND.native(
+    "curandCreateGenerator",
+    "Creates a generator that fills device memory. Sobol and MTGP32 need rocRAND.",
+    Differs("it refuses MT19937"),
+)
 CURAND.native("curandCreateGeneratorHost", f"Creates one that fills host memory. {NEEDS}")
 CURAND.native("curandDestroyGenerator", "Destroys a generator.")
 CURAND.native("curandSetStream", "Chooses the stream of later calls.")

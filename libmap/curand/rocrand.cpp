@@ -104,15 +104,14 @@ class Twister : public Generator {
   }
 
   static Status refuse_capture() {
-    say("a graph cannot capture MT19937, or MTGP32's seeding or Poisson numbers. Call "
-        "curandGenerateSeeds first, or use another generator");
+    say("a graph cannot capture MTGP32's seeding or Poisson numbers. Call curandGenerateSeeds "
+        "first, or use another generator");
     return NOT_SUPPORTED;
   }
 
   Status capture(const Request& request) {
-    // rocRAND copies states and tables from the host, and keeps MT19937's position there.
-    if (!is_seeded_ || type_ != ROCRAND_RNG_PSEUDO_MTGP32 || request.form == Form::POISSON)
-      return refuse_capture();
+    // rocRAND copies states and tables from the host.
+    if (!is_seeded_ || request.form == Form::POISSON) return refuse_capture();
     libmap::RelaxedCapture relaxed;
     CURAND_TRY(proxy_.open());
     CURAND_TRY(use_stream(proxy_.stream()));
@@ -170,6 +169,12 @@ Status get_table(Table** table, Getter Rocrand::* getter, Choice... choice) {
 
 Status create_twister(curandRngType_t type, bool is_host, Generator*& generator) {
   bool is_mtgp = type == CURAND_RNG_PSEUDO_MTGP32;
+  if (!is_mtgp && !is_host) {
+    // Seeding it takes the software GPU too long, so its numbers could not be checked.
+    say("CURAND_RNG_PSEUDO_MT19937 is not supported on the device. Use CURAND_RNG_PSEUDO_MTGP32 or "
+        "curandCreateGeneratorHost");
+    return NOT_SUPPORTED;
+  }
   CURAND_TRY(require_rocrand(is_mtgp ? "CURAND_RNG_PSEUDO_MTGP32" : "CURAND_RNG_PSEUDO_MT19937",
                              !is_host));
   auto twister =

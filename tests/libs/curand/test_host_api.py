@@ -124,3 +124,10 @@ def test_random_calls_give_nvidias_results(on_host, name, where):
         (status, got), (their_status, expected) = ours.call(*call), theirs.call(*call)
         assert status == their_status
         driver.assert_same(call[0], got, expected)
+
+
+def test_mt19937_is_refused_on_the_device(curand, capfd):
+    generator = c_void_p()
+    status = curand.curandCreateGenerator(byref(generator), driver.TYPES["mt19937"])
+    assert status == driver.NOT_SUPPORTED and not generator
+    assert "MT19937 is not supported on the device" in capfd.readouterr().err

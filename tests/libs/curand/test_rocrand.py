@@ -50,7 +50,6 @@ def test_sobol_poisson_numbers_are_quantiles(on_host):
     np.testing.assert_array_equal(counts, stats.poisson.ppf(uniform, 70.5))
 
 
-# Seeding MT19937 takes the software GPU too long.
 @pytest.mark.parametrize(
     "name, where",
     [
