@@ -1,8 +1,11 @@
 // Loads RCCL, and has the functions that do more than forward to it.
+#include <map>
+#include <mutex>
 #include <utility>
 
 #include "bodies.h"
 #include "capture.h"
+#include "device_code.h"
 #include "forwarding.h"
 #include "rocm_library.h"
 
@@ -30,6 +33,37 @@ ncclResult_t end_group(ncclResult_t result) {
   return failure ? failure : result;
 }
 
+// Asking unpacks all of RCCL's code, so it is done once for each target.
+bool has_kernels_for(int device) {
+  static std::mutex mutex;
+  static auto& answers = *new std::map<std::string, bool>;
+  std::lock_guard lock(mutex);
+  auto [answer, is_new] = answers.try_emplace(libmap::target_of(device));
+  if (is_new) {
+    int previous = device;
+    cudaGetDevice(&previous);
+    cudaSetDevice(device);
+    answer->second = libmap::has_device_code(*rccl(), "ncclGetUniqueId");
+    cudaSetDevice(previous);
+  }
+  return answer->second;
+}
+
+// A missing RCCL or a bad device is left for the call itself to report.
+ncclResult_t require_kernels(const char* name, int device) {
+  int devices = 0;
+  if (!find(name) || cudaGetDeviceCount(&devices) || device < 0 || device >= devices ||
+      has_kernels_for(device))
+    return ncclSuccess;
+  rccl()->say_needed(name, "the installed one has no kernels for " + libmap::target_of(device));
+  return refuse(ncclSystemError);
+}
+
+ncclResult_t require_kernels(const char* name) {
+  int device;
+  return cudaGetDevice(&device) ? ncclSuccess : require_kernels(name, device);
+}
+
 }  // namespace
 
 void* find(const char* name) { return rccl() ? rccl()->symbol(name) : nullptr; }
@@ -50,6 +84,24 @@ ncclResult_t check(const char* name, cudaStream_t stream) {
   if (!libmap::is_captured(stream)) return ncclSuccess;
   say("%s cannot be captured in a graph", name);
   return ncclInvalidUsage;
+}
+
+ncclResult_t api::CommInitRank(ncclComm_t* comm, int ranks, ncclUniqueId id, int rank) {
+  if (ncclResult_t failure = require_kernels("ncclCommInitRank")) return failure;
+  return FORWARD(ncclCommInitRank, comm, ranks, id, rank);
+}
+
+ncclResult_t api::CommInitRankConfig(ncclComm_t* comm, int ranks, ncclUniqueId id, int rank,
+                                     ncclConfig_t* config) {
+  if (ncclResult_t failure = require_kernels("ncclCommInitRankConfig")) return failure;
+  return FORWARD(ncclCommInitRankConfig, comm, ranks, id, rank, config);
+}
+
+ncclResult_t api::CommInitAll(ncclComm_t* comms, int count, const int* devices) {
+  for (int rank = 0; rank < count; ++rank)
+    if (ncclResult_t failure = require_kernels("ncclCommInitAll", devices ? devices[rank] : rank))
+      return failure;
+  return FORWARD(ncclCommInitAll, comms, count, devices);
 }
 
 ncclResult_t api::GroupStart() {

@@ -13,7 +13,7 @@ int main(void) {
   float half = 0.5f;
   cudaSetDevice(1);
   if ((state = ncclGetUniqueId(&id))) return printf("%d %s\n", state, ncclGetLastError(NULL)), 1;
-  ncclCommInitRank(&comm, 4, id, 3);
+  if ((state = ncclCommInitRank(&comm, 4, id, 3))) return SHOW("init", state), 1;
   ncclRedOpCreatePreMulSum(&op, &half, ncclFloat, ncclScalarHostImmediate, comm);
   ncclReduce(from, to, (size_t)1 << 33, ncclBfloat16, ncclMin, 2, comm, cudaStreamLegacy);
   ncclAllReduce(from, to, 5, ncclDouble, op, comm, cudaStreamPerThread);

@@ -8,6 +8,11 @@ typedef struct {
   char internal[128];
 } Id;
 
+#ifdef WITHOUT_KERNELS
+/* The magic, and a count of no code objects. */
+__attribute__((section(".hip_fatbin"))) const char bundle[4096] = "__CLANG_OFFLOAD_BUNDLE__";
+#endif
+
 int ncclGroupStart(void) { return 0; }
 int ncclGroupEnd(void) { return 0; }
 

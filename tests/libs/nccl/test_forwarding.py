@@ -26,14 +26,17 @@ next group 0
 """
 
 
-@pytest.fixture(scope="module")
-def rocm(tmp_path_factory):
-    root = tmp_path_factory.mktemp("rocm")
+def with_mock(root, *options):
     (root / "lib").mkdir()
     hip = toolchain.prefix() / "lib" / "libamdhip64.so"
     output = ("-o", root / "lib" / "librccl.so.1")
-    harness.run("gcc", "-shared", "-fPIC", HERE / "mock_rccl.c", hip, *output, check=True)
+    harness.run("gcc", "-shared", "-fPIC", HERE / "mock_rccl.c", hip, *options, *output, check=True)
     return root
+
+
+@pytest.fixture(scope="module")
+def rocm(tmp_path_factory):
+    return with_mock(tmp_path_factory.mktemp("rocm"))
 
 
 @pytest.fixture(scope="module", params=["nccl", "nccl_static"])
@@ -56,3 +59,9 @@ def test_without_rccl_the_package_is_named(program, device):
     done = harness.run_on(f"{device}:2", program)
     assert done.stdout == "2 no RCCL for HIP 6 was found\n"
     assert "ncclGetUniqueId needs RCCL" in done.stderr and "librccl-dev" in done.stderr
+
+
+def test_an_rccl_without_kernels_for_the_gpu_is_refused(program, device, tmp_path):
+    env = {"ROCM_PATH": with_mock(tmp_path, "-DWITHOUT_KERNELS")}
+    done = harness.run_on(f"{device}:2", program, env=env)
+    assert done.stdout == "init 2\n" and f"no kernels for {device}" in done.stderr
