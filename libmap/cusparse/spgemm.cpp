@@ -4,12 +4,13 @@
 #include "sorted_copy.h"
 
 struct cusparseSpGEMMDescr {
-  enum Stage { NEW, ESTIMATED, COUNTED } stage = NEW;
+  enum Stage { NEW, ESTIMATED, COUNTED, MULTIPLIED } stage = NEW;
   int64_t terms, left_nnz;
-  cusparseSpMatDescr result;  // its offsets are in `offsets`
+  double beta[2];
+  cusparseSpMatDescr result;  // its arrays are `offsets`, `indices` and `values`
   kermes::cusparse::SortedCopy right;
   kermes::cusparse::Analysed output;
-  kermes::cusparse::DeviceArray offsets, buffer, values, identity;
+  kermes::cusparse::DeviceArray offsets, indices, values, buffer, identity;
 };
 
 namespace kermes::cusparse {
@@ -93,37 +94,53 @@ struct Product {
     stages->stage = Stages::COUNTED;
   }
 
-  // Writes C's offsets and indices, and with the compute stage alpha A B into `values`.
-  void write(Call& call, const void* alpha, void* values, rocsparse_spgemm_stage stage) const {
-    call.copy(C->offsets, stages->offsets.data(), (C->rows + 1) * sizeof(int));
+  // Writes the product's indices, and with the compute stage alpha A B, into the descriptor.
+  void fill(Call& call, const void* alpha, rocsparse_spgemm_stage stage) const {
     if (!stages->terms) return;
-    ROCSPARSE(call, rocsparse_csr_set_pointers, stages->output, stages->offsets.data(), C->indices,
-              values);
+    stages->indices.reserve(call, stages->result.nnz * sizeof(int));
+    stages->values.reserve(call, stages->result.nnz * bytes_of(A->type));
+    ROCSPARSE(call, rocsparse_csr_set_pointers, stages->output, stages->offsets.data(),
+              stages->indices.data(), stages->values.data());
     run(call, alpha, stage);
   }
 
-  void compute(Call& call, const void* alpha, const void* beta, cudaDataType type) const {
+  // Nothing after this reads A, B or the scalars.
+  void multiply(Call& call, const void* alpha, const void* beta, cudaDataType type) const {
     if (!is_possible(call, Stages::COUNTED) || !require_type(call, type, A)) return;
-    double host_alpha[2] = {}, host_beta[2] = {};
+    double host_alpha[2] = {};
+    stages->stage = Stages::COUNTED;
+    stages->beta[0] = stages->beta[1] = 0;
     call.read_scalar(host_alpha, alpha, bytes_of(type));
-    call.read_scalar(host_beta, beta, bytes_of(type));
+    call.read_scalar(stages->beta, beta, bytes_of(type));
     call.use_host_scalars();
     stages->right.take_values(call, B->values);
+    fill(call, host_alpha, rocsparse_spgemm_stage_compute);
+    if (call) stages->stage = Stages::MULTIPLIED;
+  }
+
+  void write_pattern(Call& call) const {
+    call.copy(C->offsets, stages->offsets.data(), (C->rows + 1) * sizeof(int));
+    call.copy(C->indices, stages->indices.data(), stages->result.nnz * sizeof(int));
+  }
+
+  void write(Call& call) const {
+    if (!is_possible(call, Stages::MULTIPLIED)) return;
+    write_pattern(call);
     // Bits tell a zero of any of the types. A negative zero just takes the longer way.
     constexpr double ZERO[2] = {};
-    int64_t nnz = stages->result.nnz;
-    if (!nnz || memcmp(host_beta, ZERO, sizeof ZERO) == 0)
-      return write(call, host_alpha, C->values, rocsparse_spgemm_stage_compute);
+    const int64_t nnz = stages->result.nnz;
+    const cudaDataType type = C->type;
+    if (!nnz || memcmp(stages->beta, ZERO, sizeof ZERO) == 0)
+      return call.copy(C->values, stages->values.data(), nnz * bytes_of(type));
 
     // C already has the pattern of the product, so their values add up one by one.
-    stages->values.reserve(call, nnz * bytes_of(type));
+    call.use_host_scalars();
     stages->identity.reserve(call, nnz * sizeof(int));
-    write(call, host_alpha, stages->values.data(), rocsparse_spgemm_stage_compute);
     auto identity = static_cast<int*>(stages->identity.data());
     WORK(call, rocsparse_create_identity_permutation, int(nnz), identity);
     auto term = call.convert(cusparseSpVecDescr{nnz, nnz, identity, stages->values.data(), type});
     auto sum = call.convert(cusparseDnVecDescr{nnz, C->values, type});
-    WORK(call, rocsparse_axpby, call.one(type), term, host_beta, sum);
+    WORK(call, rocsparse_axpby, call.one(type), term, stages->beta, sum);
   }
 };
 
@@ -158,22 +175,24 @@ Status api::SpGEMM_estimateMemory(cusparseHandle_t handle, cusparseOperation_t, 
 }
 
 Status api::SpGEMM_compute(cusparseHandle_t handle, cusparseOperation_t opA,
-                           cusparseOperation_t opB, const void*, cusparseConstSpMatDescr_t A,
-                           cusparseConstSpMatDescr_t B, const void*, cusparseSpMatDescr_t C,
-                           cudaDataType, cusparseSpGEMMAlg_t, cusparseSpGEMMDescr_t descr,
+                           cusparseOperation_t opB, const void* alpha, cusparseConstSpMatDescr_t A,
+                           cusparseConstSpMatDescr_t B, const void* beta, cusparseSpMatDescr_t C,
+                           cudaDataType type, cusparseSpGEMMAlg_t, cusparseSpGEMMDescr_t descr,
                            size_t* bytes, void* buffer) {
   if (!buffer) return report_no_buffer(handle, bytes);
   Call call(handle, "cusparseSpGEMM_compute", WAITS);
-  Product{opA, opB, A, B, C, descr}.count(call);
+  Product product = {opA, opB, A, B, C, descr};
+  product.count(call);
+  product.multiply(call, alpha, beta, type);
   return call.end();
 }
 
 Status api::SpGEMM_copy(cusparseHandle_t handle, cusparseOperation_t opA, cusparseOperation_t opB,
-                        const void* alpha, cusparseConstSpMatDescr_t A, cusparseConstSpMatDescr_t B,
-                        const void* beta, cusparseSpMatDescr_t C, cudaDataType type,
-                        cusparseSpGEMMAlg_t, cusparseSpGEMMDescr_t descr) {
+                        const void*, cusparseConstSpMatDescr_t A, cusparseConstSpMatDescr_t B,
+                        const void*, cusparseSpMatDescr_t C, cudaDataType, cusparseSpGEMMAlg_t,
+                        cusparseSpGEMMDescr_t descr) {
   Call call(handle, "cusparseSpGEMM_copy", WAITS);
-  Product{opA, opB, A, B, C, descr}.compute(call, alpha, beta, type);
+  Product{opA, opB, A, B, C, descr}.write(call);
   return call.end();
 }
 
@@ -212,8 +231,10 @@ Status api::SpGEMMreuse_copy(cusparseHandle_t handle, cusparseOperation_t opA,
   Call call(handle, "cusparseSpGEMMreuse_copy", WAITS);
   Product product = {opA, opB, A, B, C, descr};
   call.use_host_scalars();
-  if (product.is_possible(call, Stages::COUNTED))
-    product.write(call, call.one(A->type), call.unread(C->values), rocsparse_spgemm_stage_symbolic);
+  if (product.is_possible(call, Stages::COUNTED)) {
+    product.fill(call, call.one(A->type), rocsparse_spgemm_stage_symbolic);
+    product.write_pattern(call);
+  }
   return call.end();
 }
 
@@ -223,7 +244,9 @@ Status api::SpGEMMreuse_compute(cusparseHandle_t handle, cusparseOperation_t opA
                                 const void* beta, cusparseSpMatDescr_t C, cudaDataType type,
                                 cusparseSpGEMMAlg_t, cusparseSpGEMMDescr_t descr) {
   Call call(handle, "cusparseSpGEMMreuse_compute", WAITS);
-  Product{opA, opB, A, B, C, descr}.compute(call, alpha, beta, type);
+  Product product = {opA, opB, A, B, C, descr};
+  product.multiply(call, alpha, beta, type);
+  product.write(call);
   return call.end();
 }
 

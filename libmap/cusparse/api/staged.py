@@ -38,8 +38,8 @@ export(
     f"Handle handle, {PRODUCT}, float fraction, size_t* bytes3, void* buffer3, size_t* bytes2",
     "The sizes of the later buffers.",
 )
-work("SpGEMM_compute", f"{PRODUCT}, {BUFFER}", "Count the entries of the product.")
-work("SpGEMM_copy", PRODUCT, "Write the product into C.", SUMS)
+work("SpGEMM_compute", f"{PRODUCT}, {BUFFER}", "Multiply, and keep the product.", SUMS)
+work("SpGEMM_copy", PRODUCT, "Write the product into C.")
 work("SpGEMMreuse_workEstimation", f"{PATTERNS}, {BUFFER}", "Start on a product to be repeated.")
 work("SpGEMMreuse_nnz", f"{PATTERNS}, {THREE_BUFFERS}", "Count the entries of the product.")
 work("SpGEMMreuse_copy", f"{PATTERNS}, {BUFFER}", "Write the product's indices into C.")

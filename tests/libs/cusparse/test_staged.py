@@ -133,6 +133,9 @@ def test_spgemm(sparse, random, dtype, density):
     sparse.SpGEMM_estimateMemory(*call, 0.5, sizes[0], sparse.device(sizes), sizes[1])
     assert sizes.all() and sparse.nnz(C) == np.count_nonzero(a @ b)
     arrays = product_arrays(sparse, C, 6, dtype)
+    # The product is that of the values at `compute`.
+    sparse.SpMatSetValues(B, sparse.device(5 * B.values.get()))
+    call[2][...] = 7
     sparse.SpGEMM_copy(*call)
     assert_holds(arrays, 2 * a @ b, base=1)
     sparse.SpGEMM_destroyDescr(stages)
