@@ -3,6 +3,7 @@
 #include "capture.h"
 #include "faults.h"
 #include "gpu_search.h"
+#include "host_functions.h"
 #include "kermes/service.h"
 #include "mappings.h"
 #include "shared_events.h"
@@ -106,6 +107,7 @@ cudaError_t load_hip(Platform& platform) {
   if (!bind(hip.name, library, #name)) return cudaErrorInsufficientDriver;
   HIP_FUNCTIONS(X)
 #undef X
+  bypass_host_functions();
   split_at_mappings();
   add_shared_events();
   guard_hip();

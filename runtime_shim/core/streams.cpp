@@ -6,6 +6,7 @@
 #include "attributes.h"
 #include "capture.h"
 #include "device.h"
+#include "host_functions.h"
 
 namespace kermes::runtime {
 namespace {
@@ -17,6 +18,9 @@ constexpr int LEAST_PRIORITY = 0;
 template <class Call>
 cudaError_t call_host(cudaStream_t stream, Call call) {
   struct Job {
+    Job(Channel& channel, Call call) : channel(channel), call(call) { ++pending_host_functions; }
+    ~Job() { --pending_host_functions; }
+
     Channel& channel;
     Call call;
   };
