@@ -115,6 +115,13 @@ cudaError_t start() {
 
 bool is_running() { return why_stopped == cudaSuccess; }
 bool is_simulated() { return platform.simulated; }
+void announce_fallback() {
+  static std::atomic<bool> is_said{false};
+  if (platform.fell_back && !is_said && !is_said.exchange(true))
+    say("no AMD GPU found; running on the software GPU (%s). KERMES_DEVICE=sim hides this line",
+        device_at(0).target.c_str());
+}
+
 void note_loan(void* start, size_t size) {
   if (platform.lend) platform.lend(start, size);
 }

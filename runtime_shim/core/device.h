@@ -59,6 +59,9 @@ inline thread_local bool in_host_function = false;
 inline thread_local bool chose_device = false;
 
 bool is_simulated();
+// Says once that the software GPU stands in, if it does. This waits for a device's first use, since
+// build systems such as CMake take all that a query of its properties prints for the answer.
+void announce_fallback();
 // Tells the software GPU that a pool has lent so many bytes of a block, or with 0 has it back.
 void note_loan(void* start, size_t size);
 int device_count();

@@ -55,6 +55,7 @@ cudaError_t enter_context() {
 }
 
 cudaError_t check_device_health() {
+  announce_fallback();
   TRY(current_device().channel.failure());
   return pin_managed_variables();
 }

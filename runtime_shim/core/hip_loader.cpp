@@ -97,9 +97,7 @@ cudaError_t load_hip(Platform& platform) {
     return cudaErrorNoDevice;
   }
   platform.simulated = asked_for_software || (choice.empty() && !has_amd_gpu());
-  if (platform.simulated && !asked_for_software)
-    say("no AMD GPU found; running on the software GPU (%s). KERMES_DEVICE=sim hides this line",
-        DEFAULT_TARGET);
+  platform.fell_back = platform.simulated && !asked_for_software;
 
   void* library = platform.simulated ? open_for_software(platform) : open_for_hardware();
   if (!library) return cudaErrorInsufficientDriver;

@@ -7,6 +7,7 @@ namespace kermes::runtime {
 
 struct Platform {
   bool simulated;
+  bool fell_back;  // to the software GPU, which nobody asked for
   int devices;
   // Only the software GPU can end kernels. See gfxsim/native/executor.h.
   bool (*cut_short)(unsigned milliseconds, void (*wait)()) = nullptr;

@@ -71,6 +71,20 @@ def test_without_a_gpu_the_software_one_says_so(round_trip, no_gpu):
     assert "software GPU" in line and done.stdout.startswith("1 of Simulated")
 
 
+def test_a_query_prints_nothing_that_cmake_would_take_for_an_architecture(build, no_gpu):
+    program = build(
+        "#include <cstdio>\n"
+        "int main() {\n"
+        "  int count;\n"
+        "  cudaDeviceProp found;\n"
+        "  if (cudaGetDeviceCount(&count) || cudaGetDeviceProperties(&found, 0)) return 1;\n"
+        '  printf("%d%d", found.major, found.minor);\n'
+        "}\n"
+    )
+    done = harness.run(program, env={"KERMES_DEVICE": ""}, check=True)
+    assert (done.stdout + done.stderr).isdigit()
+
+
 def test_asking_for_missing_hardware_never_falls_back(round_trip, no_gpu):
     done = harness.run(round_trip, env={"KERMES_DEVICE": "hardware"})
     assert done.stdout == NO_DEVICE and "this machine has no AMD GPU" in done.stderr
