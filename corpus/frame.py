@@ -19,8 +19,9 @@ from kermes import cache
 TARGETS = ("gfx1100", "gfx942")
 """One with waves of 32 lanes, and one with 64."""
 PAGE = cache.PACKAGES_ROOT / "docs" / "corpus.md"
-ERROR_REPORT = re.compile(r"^kermes: error.*", re.MULTILINE)
-"""A program may ignore the status that goes with such a report."""
+ERROR_REPORT = re.compile(r"kermes: error.*")
+"""A program may ignore the status that goes with such a report. Its buffered output may have
+stopped in the middle of a line."""
 
 # Limits are in CPU time, which a busy machine does not stretch. This ends a program that waits.
 _WALL_TIME_FACTOR = 20
@@ -62,8 +63,27 @@ def _end_group(process: int) -> None:
         os.killpg(process, signal.SIGKILL)
 
 
-def run(command: Sequence[str], cwd: Path, variables: Mapping[str, str], limit: int) -> Outcome:
-    """Run a program. Each of its processes may use `limit` seconds of CPU time."""
+def _shortened(output: str, telling: Iterable[str]) -> str:
+    if len(output) <= 2 * _KEPT_OUTPUT:
+        return output
+    lines = []
+    for pattern in (ERROR_REPORT.pattern, *telling):
+        if found := re.search(pattern, output):
+            lines.append(found[0] + output[found.end() :].partition("\n")[0])
+    return "\n".join([output[:_KEPT_OUTPUT], "...", *lines, "...", output[-_KEPT_OUTPUT:]])
+
+
+def run(
+    command: Sequence[str],
+    cwd: Path,
+    variables: Mapping[str, str],
+    limit: int,
+    telling: Iterable[str] = (),
+) -> Outcome:
+    """Run a program. Each of its processes may use `limit` seconds of CPU time.
+
+    However long its output is, the first match of each pattern of `telling` is kept.
+    """
     limited = ["sh", "-c", f'ulimit -c 0; ulimit -S -t {limit}; exec "$@"', "sh", *command]
     with tempfile.TemporaryFile() as log:
         process = subprocess.Popen(
@@ -91,10 +111,7 @@ def run(command: Sequence[str], cwd: Path, variables: Mapping[str, str], limit: 
             _end_group(process.pid)
         process.returncode = os.waitstatus_to_exitcode(status)
         log.seek(0)
-        output = log.read().decode(errors="replace")
-    if len(output) > 2 * _KEPT_OUTPUT:
-        reports = ERROR_REPORT.findall(output[_KEPT_OUTPUT - 20 : -_KEPT_OUTPUT + 20])
-        output = "\n".join([output[:_KEPT_OUTPUT], "...", *reports[:1], output[-_KEPT_OUTPUT:]])
+        output = _shortened(log.read().decode(errors="replace"), telling)
     timed_out = waited_too_long.is_set() or process.returncode == -signal.SIGXCPU
     return Outcome(process.returncode, output, round(usage.ru_utime + usage.ru_stime, 1), timed_out)
 

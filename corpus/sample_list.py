@@ -14,7 +14,9 @@ GOOD = (PASSED, UNCHECKED)
 _WITHOUT_ROCM = (CORE, "NVRTC")
 _LIST = Path(__file__).with_name("samples.txt")
 _EXIT_WAIVED = 2
-_WAIVES = re.compile(r"\bwaiv(ed|ing)\b", re.IGNORECASE)
+_WAIVES = re.compile(r"(?i)\bwaiv(ed|ing)\b")
+# A check such as `if (error > worst) worst = error` passes a NaN.
+_NOT_A_NUMBER = r"(?i)\bnan\b"
 
 
 class Sample(NamedTuple):
@@ -46,6 +48,11 @@ class Sample(NamedTuple):
         """All that differs from a plain build and run."""
         return " ".join(filter(None, [self.defines, self.args]))
 
+    @property
+    def bad_signs(self) -> list[str]:
+        """The patterns that keep a run from passing, wherever it prints them."""
+        return list(filter(None, [self.wrong, _NOT_A_NUMBER, _WAIVES.pattern]))
+
     def case(self, target: str) -> Case:
         """Its name in the record. A run with other settings is another case."""
         device = target if self.gpus == "1" else f"{target}:{self.gpus}"
@@ -55,7 +62,7 @@ class Sample(NamedTuple):
         """Judge a run by the sample's own words, given `ending`'s result."""
         if not result or result.verdict != PASSED:
             return result.verdict if result else NOT_RUN
-        if self.wrong and re.search(self.wrong, result.output):
+        if any(re.search(sign, result.output) for sign in self.bad_signs):
             return FAILED
         if self.check == "none":
             return UNCHECKED

@@ -70,7 +70,8 @@ def _run(sample: Sample, program: Path, target: str, root: Path | None, limit: i
         variables |= rocm.settings(root, target) | {"PATH": path}
         command = [*rocm.loader(root, toolkit.location() / "lib64"), *command]
     variables["KERMES_DEVICE"] = f"sim:{target}:{sample.gpus}"
-    return sample_list.ending(frame.run(command, program.parent, variables, limit))
+    outcome = frame.run(command, program.parent, variables, limit, sample.bad_signs)
+    return sample_list.ending(outcome)
 
 
 def _cause(sample: Sample, results: Sequence[Result]) -> str:

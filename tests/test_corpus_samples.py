@@ -25,12 +25,16 @@ REPORT = "print('x' * 30000); print('kermes: error: use after free'); print('x' 
         ("exit(2)", "status", SKIPPED),
         ("print('Waiving this sample')", "status", SKIPPED),
         (REPORT, "status", FAILED),
+        (REPORT.replace("kermes: error", "mismatch"), "status", FAILED),
+        (REPORT.replace("kermes: error", "Waiving"), "status", SKIPPED),
+        ("print('half a linekermes: error: use after free')", "status", FAILED),
+        ("print('residual = -nan')", "status", FAILED),
         ("while True: pass", "none", TIMED_OUT),
     ],
 )
 def test_verdict(tmp_path, code, check, expected):
-    outcome = frame.run([sys.executable, "-Ic", code], tmp_path, os.environ, limit=1)
     sample = Sample("name", "core", check, wrong="mismatch")
+    outcome = frame.run([sys.executable, "-Ic", code], tmp_path, os.environ, 1, sample.bad_signs)
     assert sample.verdict(sample_list.ending(outcome)) == expected
 
 
