@@ -58,6 +58,9 @@ _declare("active_mask", "-> i32", "The lanes of this warp that are executing the
 _declare("sync_warp", "i32 -> void", "Wait for the members, and order their memory accesses.")
 _declare("ballot", "i32 i1 -> i32", "A bit for each member whose predicate is true.")
 _declare("shuffle", "i32 i32 i32 -> i32", "(members, value, lane): that lane's value; lane < 32.")
+# Parts of `.aligned` instructions, which all the lanes of a warp execute at one place.
+_declare("aligned_sync", "i32 -> void", "`sync_warp`, where no other call can pair with this one.")
+_declare("aligned_shuffle", "i32 i32 i32 -> i32", "`shuffle`, likewise.")
 
 # A barrier's operands are its number and its thread count, where 0 means the whole block.
 _declare("barrier", "i32 i32 -> void", "Arrive at a barrier and wait, ordering memory accesses.")

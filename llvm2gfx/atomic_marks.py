@@ -26,9 +26,9 @@ def mark(ir: Builder) -> None:
     """Run last. The labels emit no code, and what they enclose is already kept in order."""
     c.AppendModuleInlineAsm(ir.module.ref, _EMPTY_LIST, len(_EMPTY_LIST))
     for function in ir.module.definitions():
-        for update in list(filter(_only_reads, values.instructions(function))):
-            _replace_with_load(ir, update)
-        for access in list(filter(_may_synchronise, values.instructions(function))):
+        accesses = values.with_opcode(values.blocks(function), (*_POINTER_OPERAND, Op.ATOMIC_RMW))
+        accesses = [_replace_with_load(ir, a) if _only_reads(a) else a for a in accesses]
+        for access in filter(_may_synchronise, accesses):
             assemble(ir.before(access), _BEFORE)
             assemble(ir.after(access), _AFTER)
 
@@ -51,12 +51,13 @@ def _only_reads(update: Ref) -> bool:
     )
 
 
-def _replace_with_load(ir: Builder, update: Ref) -> None:
+def _replace_with_load(ir: Builder, update: Ref) -> Ref:
     """The back end would do the same, too late for the load to get its labels."""
     load = ir.before(update).load(c.TypeOf(update), c.GetOperand(update, 0), c.GetAlignment(update))
     c.SetOrdering(load, c.GetOrdering(update))
     c.SetAtomicSyncScopeID(load, c.GetAtomicSyncScopeID(update))
     values.replace(update, load)
+    return load
 
 
 def assemble(ir: Builder, text: str) -> None:

@@ -35,7 +35,8 @@ def keep_signs_of_zeros(ir: Builder) -> None:
         ir.context, c.MDStringInContext2(ir.context, _TO_NEAREST, len(_TO_NEAREST))
     )
     for function in ir.module.definitions():
-        for narrowing in list(filter(_may_narrow_product, values.instructions(function))):
+        narrowings = values.with_opcode(values.blocks(function), [Op.FPTRUNC])
+        for narrowing in list(filter(_may_narrow_product, narrowings)):
             source = c.GetOperand(narrowing, 0)
             kinds = [c.TypeOf(narrowing), c.TypeOf(source)]
             rounded = ir.before(narrowing).intrinsic("llvm.fptrunc.round", kinds, source, rounding)
@@ -44,8 +45,6 @@ def keep_signs_of_zeros(ir: Builder) -> None:
 
 def _may_narrow_product(instruction: Ref) -> bool:
     """Quotients, library functions and much else may still turn into products."""
-    if c.GetInstructionOpcode(instruction) != Op.FPTRUNC:
-        return False
     source = c.GetOperand(instruction, 0)
     if (_element(source), _element(instruction)) != (TypeKind.FLOAT, TypeKind.HALF):
         return False

@@ -16,7 +16,8 @@ _DIVISIONS = (Op.UDIV, Op.SDIV, Op.UREM, Op.SREM)
 def hide_narrow_dividends(ir: Builder) -> None:
     """Run last. This hides only a dividend's low 30 bits, so 64 bits can still narrow to 32."""
     for function in ir.module.definitions():
-        for division in list(filter(_may_use_floats, values.instructions(function))):
+        divisions = values.with_opcode(values.blocks(function), _DIVISIONS)
+        for division in list(filter(_may_use_floats, divisions)):
             dividend = c.GetOperand(division, 0)
             zero = _unknown_zero(ir.before(division), c.TypeOf(dividend))
             c.SetOperand(division, 0, ir.binary(Op.XOR, dividend, zero))
@@ -24,8 +25,6 @@ def hide_narrow_dividends(ir: Builder) -> None:
 
 def _may_use_floats(instruction: Ref) -> bool:
     """Up to 32 bits, a constant divisor becomes a multiplication."""
-    if c.GetInstructionOpcode(instruction) not in _DIVISIONS:
-        return False
     kind = c.TypeOf(instruction)
     width = c.GetIntTypeWidth(c.GetElementType(kind) if _is_vector(kind) else kind)
     if c.IsAConstantInt(c.GetOperand(instruction, 1)):

@@ -18,6 +18,7 @@ from llvm2gfx.warps.flow import reachable
 
 _RELAXED, _ACQUIRE, _RELEASE, _SEQUENTIAL = 2, 4, 5, 7
 """Of LLVM's orderings. Those that release have the highest numbers."""
+_MAY_ORDER = (Op.FENCE, Op.LOAD, Op.STORE, Op.ATOMIC_RMW, Op.CMPXCHG)
 _WITHIN_A_WAVE = ("singlethread", "wavefront")
 # Operands of s_waitcnt that leave expcnt alone.
 _LGKM_ON_GFX9, _VM_AND_LGKM, _VM_AND_LGKM_ON_GFX11 = 0xC07F, 0x70, 0x7
@@ -29,7 +30,8 @@ def keep_waits(ir: Builder, target: Target) -> None:
     has_write_back = (9, 0, 10) <= target.version < (10,)
     for function in ir.module.definitions():
         after_loops = _in_or_after_loops(function)
-        for fence in list(filter(_orders_earlier_accesses, values.instructions(function))):
+        accesses = values.with_opcode(values.blocks(function), _MAY_ORDER)
+        for fence in list(filter(_orders_earlier_accesses, accesses)):
             scope = c.GetAtomicSyncScopeID(fence)
             if scope in within_a_wave:
                 continue

@@ -64,7 +64,7 @@ def factors(form: Form) -> tuple[Element, Element]:
 def shuffle(ir: Builder, value: Value, lane: Value) -> Value:
     """Another lane's value of 32 or 64 bits."""
     words = [value.bits.field(B32, index) for index in range(value.type.bits // 32)]
-    moved = [ir.primitive("shuffle", WHOLE_WARP, word, lane) for word in words]
+    moved = [ir.primitive("aligned_shuffle", WHOLE_WARP, word, lane) for word in words]
     return ir.concatenate(moved).bitcast(value.type)
 
 

@@ -2,7 +2,7 @@
 
 import ctypes
 import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from ctypes import byref, c_size_t, c_void_p
 from typing import Any
 
@@ -63,6 +63,18 @@ def instructions(function: Ref) -> Iterator[Ref]:
     """A function's instructions."""
     for block in blocks(function):
         yield from block_instructions(block)
+
+
+def with_opcode(within: Iterable[Ref], opcodes: Container[int]) -> list[Ref]:
+    """The instructions of some kinds in these blocks. This is the quickest walk there is."""
+    found, opcode, following = [], c.GetInstructionOpcode, c.GetNextInstruction
+    for block in within:
+        instruction = c.GetFirstInstruction(block)
+        while instruction:
+            if opcode(instruction) in opcodes:
+                found.append(instruction)
+            instruction = following(instruction)
+    return found
 
 
 def successors(block: Ref) -> list[Ref]:

@@ -16,13 +16,17 @@ BARRIERS = ("barrier", "barrier_arrive", "barrier_count")
 WARP_OPERATIONS = ("sync_warp", "ballot", "shuffle")
 OPAQUE = (*BARRIERS, *WARP_OPERATIONS, "active_mask", "laneid", "warpid", "grid_wait", "exit")
 PRODUCTS = tuple(name for name in PRIMITIVES if name.startswith("mma_"))
-"""These stay opaque too. A whole warp calls each at one place, so they cause no scheduling."""
+_PLAIN_FORMS = {"aligned_sync": "sync_warp", "aligned_shuffle": "shuffle"}
+ALIGNED = (*_PLAIN_FORMS, *PRODUCTS)
+"""These stay opaque too. A whole warp calls each at one place, so they pair with nothing else."""
 
 Meeting = tuple[str | None, int | None]
 """The kind of a warp operation, and its mask if that is constant."""
 
 _KINDS = {PRIMITIVES[name].symbol: name for name in OPAQUE}
 _PRODUCTS = {PRIMITIVES[name].symbol for name in PRODUCTS}
+_ALIGNED = {PRIMITIVES[name].symbol for name in ALIGNED}
+_FENCED = {PRIMITIVES[name].symbol for name in (*BARRIERS, "aligned_sync")}
 _ACQUIRE, _RELEASE = 4, 5  # LLVMAtomicOrdering
 _NO_MEMORY, _HIDDEN_MEMORY = 0, 0b1100  # the `memory` attribute: none, inaccessiblemem: readwrite
 
@@ -33,6 +37,15 @@ def calls(module: Module, *names: str) -> list[Ref]:
     return [call for function in functions for call in values.calls_to(function)]
 
 
+def calls_by_function(module: Module, *names: str) -> defaultdict[Ref, dict[Ref, str]]:
+    """Each function's calls of these primitives, with their names."""
+    found = defaultdict[Ref, dict[Ref, str]](dict)
+    for name in names:
+        for call in calls(module, name):
+            found[values.function_of(call)][call] = name
+    return found
+
+
 def kind(value: Ref) -> str | None:
     """Which of the opaque primitives a value is a call of."""
     return _KINDS.get(values.name(values.callee(value))) if c.IsACallInst(value) else None
@@ -41,6 +54,11 @@ def kind(value: Ref) -> str | None:
 def is_product(value: Ref) -> bool:
     """Whether a value is a call of a matrix product."""
     return bool(c.IsACallInst(value)) and values.name(values.callee(value)) in _PRODUCTS
+
+
+def is_aligned(value: Ref) -> bool:
+    """Whether a value is a call that all the lanes of a warp make at one place."""
+    return bool(c.IsACallInst(value)) and values.name(values.callee(value)) in _ALIGNED
 
 
 def is_counted(barrier: Ref) -> bool:
@@ -62,10 +80,10 @@ def members(operation: Ref) -> Ref:
     return thawed(c.GetOperand(operation, 0))
 
 
-def meetings(operations: Iterable[Ref]) -> set[Meeting]:
-    """What some warp operations may wait for."""
-    masks = ((call, members(call)) for call in operations)
-    return {(kind(call), values.integer(m)) for call, m in masks if kind(m) != "active_mask"}
+def meeting(operation: Ref) -> Meeting | None:
+    """What a warp operation may wait for. The lanes that are active need no waiting for."""
+    mask = members(operation)
+    return None if kind(mask) == "active_mask" else (kind(operation), values.integer(mask))
 
 
 def may_meet(one: Meeting, other: Meeting) -> bool:
@@ -73,26 +91,26 @@ def may_meet(one: Meeting, other: Meeting) -> bool:
     return one[0] == other[0] and (one[1] == other[1] or None in (one[1], other[1]))
 
 
-def is_barrier_fence(fence: Ref) -> bool:
-    """Whether a fence is one that `prepare` put around a barrier."""
-    neighbours = c.GetNextInstruction(fence), c.GetPreviousInstruction(fence)
-    return any(each and kind(each) in BARRIERS for each in neighbours)
+def is_implied_fence(fence: Ref) -> bool:
+    """Whether `prepare` put a fence around a barrier, or around a matrix's load or store."""
+    neighbours = filter(None, (c.GetNextInstruction(fence), c.GetPreviousInstruction(fence)))
+    return any(values.name(values.callee(n)) in _FENCED for n in neighbours if c.IsACallInst(n))
 
 
 def prepare(ir: Builder) -> None:
     """Tell the optimiser what the collectives do, and have their callers inlined."""
     module = ir.module
-    for name in (*OPAQUE, *PRODUCTS):
+    for name in (*OPAQUE, *ALIGNED):
         if function := module.function(PRIMITIVES[name].symbol):
             _describe(function, name)
     for call in calls(module, *BARRIERS):
         _fence(ir, call, b"workgroup")
-    for call in calls(module, "sync_warp"):
+    for call in calls(module, "sync_warp", "aligned_sync"):
         _fence(ir, call, b"wavefront")
     for call in calls(module, "laneid", "warpid"):
         in_range = ir.after(call).compare(Compare.ULT, call, ir.constant(ir.i32, 32))
         ir.intrinsic("llvm.assume", [], in_range)
-    waiting = calls(module, *BARRIERS, *WARP_OPERATIONS, *PRODUCTS, "exit")
+    waiting = calls(module, *BARRIERS, *WARP_OPERATIONS, *ALIGNED, "exit")
     inline_into_kernels(map(values.function_of, waiting))
 
 
@@ -103,7 +121,7 @@ def _describe(function: Ref, name: str) -> None:
         attributes.add(function, "memory", _NO_MEMORY)
     else:
         promises += ["convergent", "nomerge"]
-    if name in ("ballot", "shuffle", "active_mask", *PRODUCTS):
+    if name in ("ballot", "shuffle", "aligned_shuffle", "active_mask", *PRODUCTS):
         promises.append("willreturn")
         attributes.add(function, "memory", _HIDDEN_MEMORY)
     for promise in promises:
@@ -140,6 +158,18 @@ def inline_into_kernels(functions: Iterable[Ref]) -> None:
             attributes.force_inline(function)
 
 
+def forget_alignment(module: Module) -> None:
+    """Once lanes have been scheduled, an aligned operation is like any other."""
+    for name, plain_name in _PLAIN_FORMS.items():
+        if function := module.function(PRIMITIVES[name].symbol):
+            symbol = PRIMITIVES[plain_name].symbol
+            if plain := module.function(symbol):
+                c.ReplaceAllUsesWith(function, plain)
+                c.DeleteFunction(function)
+            else:
+                values.rename(function, symbol)
+
+
 def bind_to_library(module: Module) -> None:
     """Have the remaining calls, which lanes reach together, go to the library's definitions."""
     for symbol, name in _KINDS.items():
@@ -153,7 +183,7 @@ class Hidden:
     def __init__(self, module: Module) -> None:
         self._inside: dict[Ref, set[str]] = defaultdict(set)
         self._indirect: set[str] = set()
-        for name in (*BARRIERS, *WARP_OPERATIONS, *PRODUCTS):
+        for name in (*BARRIERS, *WARP_OPERATIONS, *ALIGNED):
             for function in with_callers(map(values.function_of, calls(module, name))):
                 self._inside[function].add(name)
                 if is_pointed_to(function) and not is_kernel(function):

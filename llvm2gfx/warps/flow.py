@@ -1,13 +1,17 @@
 """A function's control-flow graph, with its dominators and loops."""
 
 import functools
-from collections.abc import Collection, Iterable, Iterator, Mapping
+import itertools
+import operator
+from collections import defaultdict
+from collections.abc import Collection, Container, Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from kermes.llvm import values
 from kermes.llvm.api import c
 from kermes.llvm.enums import Op
 from kermes.llvm.values import Ref
+from llvm2gfx.warps.block_set import BlockSet, Numbering
 
 END = 0
 """The block after the function has returned."""
@@ -21,6 +25,7 @@ class Loop(NamedTuple):
     header: Ref
     latches: list[Ref]
     blocks: set[Ref]
+    block_set: BlockSet
 
 
 class Flow:
@@ -44,6 +49,8 @@ class Flow:
         for block, onward in self.successors.items():
             for successor in onward:
                 self.predecessors[successor].append(block)
+        self.set_of = Numbering(self.successors).set_of
+        self._before: dict[Ref, dict[Ref, BlockSet]] = {}
 
     @functools.cached_property
     def dominator(self) -> dict[Ref, Ref]:
@@ -55,6 +62,17 @@ class Flow:
         """Each block's immediate post-dominator: where the paths from it meet again."""
         found = _immediate_dominators(END, self.predecessors, self.successors)
         return {block: found.get(block, END) for block in self.successors if block != END}
+
+    def common_join(self, one: Ref, other: Ref) -> Ref:
+        """The first block that every path from either passes, which may be one of the two."""
+        seen: set[Ref] = set()
+        chains = itertools.zip_longest(ancestors(one, self.join), ancestors(other, self.join))
+        for block in itertools.chain.from_iterable(chains):
+            if block in seen:
+                return block
+            if block is not None:
+                seen.add(block)
+        return END
 
     def dominates(self, above: Ref, below: Ref) -> bool:
         """Whether every path to `below` passes through `above`."""
@@ -87,7 +105,16 @@ class Flow:
         for header, sources in self.predecessors.items():
             if latches := [source for source in sources if self.dominates(header, source)]:
                 body = reachable(latches, self.predecessors, stop={header}) | {header}
-                found.append(Loop(header, latches, body))
+                found.append(Loop(header, latches, body, self.set_of(body)))
+        return found
+
+    @functools.cached_property
+    def loops_around(self) -> Mapping[Ref, list[Loop]]:
+        """The loops that each block is in."""
+        found = defaultdict(list)
+        for loop in self.loops:
+            for block in loop.blocks:
+                found[block].append(loop)
         return found
 
     def after(self, starts: Iterable[Ref], stop: Collection[Ref] = ()) -> set[Ref]:
@@ -98,6 +125,26 @@ class Flow:
         """The edges that leave a loop."""
         edges = ((block, to) for block in loop.blocks for to in self.successors[block])
         return [(block, to) for block, to in edges if to not in loop.blocks]
+
+    def between(self, start: Ref, stop: Ref) -> BlockSet:
+        """`after` for one start and one stop. Questions with the same stop share their work."""
+        nothing = self.set_of([])
+        known = self._before.setdefault(stop, {stop: nothing, END: nothing})
+        fresh = [] if start in known else _postorder(start, self.successors, known)
+        known.update((block, self.set_of([block])) for block in fresh)
+        changed = True
+        while changed:
+            changed = False
+            for block in fresh:
+                for onward in map(known.__getitem__, self.successors[block]):
+                    if not onward <= known[block]:
+                        known[block] |= onward
+                        changed = True
+        return known[start]
+
+    def union(self, sets: Iterable[BlockSet]) -> BlockSet:
+        """The blocks that are in any of some sets."""
+        return functools.reduce(operator.or_, sets, self.set_of([]))
 
     def condition(self, block: Ref) -> Ref | None:
         """What a block branches on, if it has a choice."""
@@ -124,11 +171,11 @@ def ancestors(block: Ref, parent: Mapping[Ref, Ref]) -> Iterator[Ref]:
         yield block
 
 
-def _postorder(root: Ref, edges: Edges) -> list[Ref]:
+def _postorder(root: Ref, edges: Edges, stop: Container[Ref] = ()) -> list[Ref]:
     order, seen, path = [], {root}, [(root, iter(edges[root]))]
     while path:
         onward = path[-1][1]
-        child = next((each for each in onward if each not in seen), None)
+        child = next((each for each in onward if each not in seen and each not in stop), None)
         if child is None:
             order.append(path.pop()[0])
         else:
@@ -151,11 +198,16 @@ def _immediate_dominators(root: Ref, forward: Edges, backward: Edges) -> dict[Re
                 right = parent[right]
         return left
 
+    # With the deepest first, a block that many lead to costs one climb of the tree in all.
+    sources = {
+        block: sorted(filter(number.__contains__, backward[block]), key=number.__getitem__)
+        for block in order
+    }
     changed = True
     while changed:
         changed = False
         for block in reversed(order[:-1]):
-            best = functools.reduce(common, (b for b in backward[block] if b in parent))
+            best = functools.reduce(common, (b for b in sources[block] if b in parent))
             changed |= parent.get(block) != best
             parent[block] = best
     del parent[root]

@@ -5,7 +5,7 @@ with their second. Nearly always, though, whole warps agree on such a test. So t
 is, and a guard at the branch sends a warp that does part to a scheduled copy.
 """
 
-import itertools
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from typing import NamedTuple
 
@@ -14,6 +14,7 @@ from kermes.llvm.api import c
 from kermes.llvm.enums import Op
 from kermes.llvm.values import Ref
 from llvm2gfx.warps import collectives
+from llvm2gfx.warps.block_set import BlockSet
 from llvm2gfx.warps.flow import Flow, ancestors, reachable
 from llvm2gfx.warps.uniformity import Split, Uniformity, Varies
 
@@ -30,20 +31,43 @@ class Guard(NamedTuple):
     exit: Ref
 
 
+def meeting_places(
+    flow: Flow, operations: Mapping[Ref, Ref]
+) -> dict[collectives.Meeting, BlockSet]:
+    """The blocks at which lanes may wait for each thing."""
+    found = defaultdict(list)
+    for block, call in operations.items():
+        if meeting := collectives.meeting(call):
+            found[meeting].append(block)
+    return {meeting: flow.set_of(blocks) for meeting, blocks in found.items()}
+
+
 class Guards:
-    """The analysis of a function, given its warp operations by block."""
+    """The analysis of a function, given its warp operations by block.
+
+    No lane gets past one of `stops` before the rest of its warp, so no calls pair across those.
+    """
 
     def __init__(
         self,
         flow: Flow,
         uniformity: Uniformity,
         operations: Mapping[Ref, Ref],
-        barriers: Collection[Ref],
+        stops: Collection[Ref],
     ) -> None:
         self._flow, self._uniformity, self._operations = flow, uniformity, operations
         self._latches = {loop.header: loop.latches for loop in flow.loops}
-        self._barriers = barriers
-        self._before_operations = reachable(operations, flow.predecessors, stop=barriers)
+        self._before_operations = reachable(operations, flow.predecessors, stops)
+        self._before_meetings = {
+            meeting: reachable(blocks, flow.predecessors, stops)
+            for meeting, blocks in meeting_places(flow, operations).items()
+        }
+        self._operation_blocks = flow.set_of(operations)
+        alike = defaultdict(list)
+        for block, call in operations.items():
+            alike[collectives.kind(call), collectives.members(call)].append(block)
+        self._alike = {key: flow.set_of(blocks) for key, blocks in alike.items()}
+        self._exits: dict[Ref, Ref] = {}
 
     def find(self, splits: Iterable[Split]) -> list[Guard]:
         """The guards that some branches need."""
@@ -54,33 +78,37 @@ class Guards:
             if self._before_operations.issuperset(self._flow.successors[split.block])
         ]
         masks = {split.block: [self._masks(split, side) for side in (0, 1)] for split in candidates}
-        guarded = {block for block in masks if any(masks[block])}
+        guarded = self._flow.set_of(block for block in masks if any(masks[block]))
         found = []
         for split in candidates:
             # A warp must be whole when it leaves for the copy, so it may not part on the way there.
-            if not guarded.isdisjoint(split.arms[0] | split.arms[1]):
+            if guarded & (split.arms[0] | split.arms[1]):
                 masks[split.block] = [[WHOLE_WARP], []]
             if any(masks[split.block]):
                 found.append(Guard(split.block, masks[split.block], self._exit(split.block)))
         return found
 
     def _exit(self, block: Ref) -> Ref:
-        chain = ancestors(self._flow.join[block], self._flow.join)
-        return next(each for each in chain if each not in self._before_operations)
+        passed = []
+        for each in ancestors(self._flow.join[block], self._flow.join):
+            if each in self._exits or each not in self._before_operations:
+                break
+            passed.append(each)
+        exit = self._exits.get(each, each)
+        self._exits.update(dict.fromkeys(passed, exit))
+        return exit
 
     def _masks(self, split: Split, side: int) -> list[Ref | None]:
         """The masks of one side's operations that a later one of the other side could meet."""
-        flow, arm = self._flow, split.arms[side]
-        own = (arm - split.arms[1 - side]) & self._operations.keys()
-        if not own:
-            return []
-        ahead = flow.after([flow.successors[split.block][1 - side]], stop=self._barriers)
-        later = collectives.meetings(self._operations[b] for b in ahead & self._operations.keys())
+        own = (split.arms[side] - split.arms[1 - side]) & self._operation_blocks
+        other = self._flow.successors[split.block][1 - side]
+        later = [meeting for meeting, blocks in self._before_meetings.items() if other in blocks]
         found: set[Ref | None] = set()
-        for call in map(self._operations.__getitem__, own):
-            mask = collectives.members(call)
-            pairs = itertools.product(collectives.meetings([call]), later)
-            if not any(itertools.starmap(collectives.may_meet, pairs)):
+        while own and len(found) < 2:
+            call = self._operations[next(iter(own))]
+            mask, meeting = collectives.members(call), collectives.meeting(call)
+            own -= self._alike[collectives.kind(call), mask]
+            if not (meeting and any(collectives.may_meet(meeting, each) for each in later)):
                 continue
             if not (self._is_made_in(mask, split, side) or self._stays_together(mask, split, side)):
                 found.add(mask if self._is_known(mask, split) else WHOLE_WARP)

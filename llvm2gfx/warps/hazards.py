@@ -5,9 +5,10 @@ side waits for a lane on the other: at a barrier, in a warp operation or in a lo
 wave, the two may even be in different warps.
 """
 
+import functools
 import itertools
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from kermes import primitives
@@ -18,8 +19,9 @@ from kermes.llvm.values import Ref
 from llvm2gfx import diagnostics
 from llvm2gfx.calls import is_kernel
 from llvm2gfx.warps import collectives, waiting
+from llvm2gfx.warps.block_set import BlockSet
 from llvm2gfx.warps.flow import END, Flow, Loop, ancestors, reachable
-from llvm2gfx.warps.guards import Guard, Guards
+from llvm2gfx.warps.guards import Guard, Guards, meeting_places
 from llvm2gfx.warps.uniformity import Split, Uniformity, Varies, is_thread_x
 
 _TRIES = 6
@@ -38,69 +40,83 @@ class Region(NamedTuple):
 
 
 class Hazards:
-    """The analysis of a function whose collectives each start a block."""
+    """The analysis of a function whose collectives each start a block.
+
+    `calls` has those, with their names.
+    """
 
     def __init__(
-        self, function: Ref, wave_size: int, hidden: collectives.Hidden, polling_calls: set[Ref]
+        self,
+        function: Ref,
+        calls: Mapping[Ref, str],
+        wave_size: int,
+        hidden: collectives.Hidden,
+        polling_calls: set[Ref],
     ) -> None:
-        self._function, self._hidden = function, hidden
+        self._function = function
         self.flow = flow = Flow(function)
-        self._uniformity = Uniformity(function, flow)
         self._whole_wave = Varies.BY_WARP if wave_size == 32 else Varies.NEVER
         polls = ((loop, waiting.polls(flow, loop, polling_calls)) for loop in flow.loops)
         self._polls = [(loop, reads) for loop, reads in polls if reads]
 
-        self._barriers: dict[Ref, Ref] = {}
-        self._warp_operations: dict[Ref, Ref] = {}
+        self._barriers = self._by_block(calls, collectives.BARRIERS)
+        self._warp_operations = self._by_block(calls, collectives.WARP_OPERATIONS)
+        self._aligned = flow.set_of(self._by_block(calls, collectives.ALIGNED))
+        self._meeting_places = meeting_places(flow, self._warp_operations)
+        blocks = flow.successors.keys() - {END}
+        every_call = values.with_opcode(blocks, [Op.CALL]) if hidden else []
+        opaque = {call: kinds for call in every_call if (kinds := hidden.behind(call))}
+        self._uniformity = Uniformity(function, flow, map(values.callee, opaque))
         self._opaque: dict[Ref, Ref] = {}
-        self._writers: set[Ref] = set()
-        for block in flow.successors.keys() - {END}:
-            for instruction in values.block_instructions(block):
-                self._classify(block, instruction)
-        # A thread that can only exit, with nothing to show for it, holds nobody up.
-        busy = self._writers | self._barriers.keys() | self._warp_operations.keys()
-        busy |= {loop.header for loop, _ in self._polls}
-        self._matters = reachable(busy if is_kernel(function) else [END], flow.predecessors)
+        for call, kinds in opaque.items():
+            self._add_opaque(call, kinds)
+        self._barrier_blocks = flow.set_of(self._barriers)
+        self._matters = self._blocks_that_matter()
+        self._has_rows = _expects_rows(function)
         self._find_splits()
 
-    def _find_splits(self) -> None:
-        self._splits = [s for s in self._uniformity.splits.values() if s.varies > self._whole_wave]
-        has_rows = _expects_rows(self._function)
-        self._single_warp = set() if has_rows else self._single_warp_blocks()
-        within_warp = Varies.BY_ROW if has_rows else Varies.BY_LANE
-        self._warp_splits = [split for split in self._splits if split.varies >= within_warp]
-        finder = Guards(self.flow, self._uniformity, self._warp_operations, self._barriers)
-        self.guards = finder.find(self._warp_splits)
-        """What is needed if there is no region."""
-        self._divided = {
-            b for s in self._splits if not self._is_early_exit(s) for a in s.arms for b in a
-        }
+    def _by_block(self, calls: Mapping[Ref, str], names: tuple[str, ...]) -> dict[Ref, Ref]:
+        found = {c.GetInstructionParent(call): call for call in calls if calls[call] in names}
+        return {block: found[block] for block in found if block in self.flow.successors}
 
-    def _classify(self, block: Ref, instruction: Ref) -> None:
-        operation = c.GetInstructionOpcode(instruction)
-        if operation == Op.STORE:
-            if rewriting.address_space(c.GetOperand(instruction, 1)) != primitives.LOCAL:
-                self._writers.add(block)
-        elif operation in (Op.ATOMIC_RMW, Op.CMPXCHG) or c.IsAMemIntrinsic(instruction):
-            self._writers.add(block)
-        elif operation == Op.CALL and not c.IsAIntrinsicInst(instruction):
-            kind = collectives.kind(instruction)
-            if kind in collectives.BARRIERS:
-                self._barriers[block] = instruction
-            elif kind in collectives.WARP_OPERATIONS:
-                self._warp_operations[block] = instruction
-            elif not kind:
-                self._classify_call(block, instruction)
-
-    def _classify_call(self, block: Ref, call: Ref) -> None:
-        self._writers.add(block)
-        kinds = self._hidden.behind(call)
-        if kinds:
-            self._opaque[block] = call
+    def _add_opaque(self, call: Ref, kinds: set[str]) -> None:
+        block = c.GetInstructionParent(call)
+        self._opaque[block] = call
         if kinds.intersection(collectives.BARRIERS):
             self._barriers.setdefault(block, call)
             if self._uniformity[values.callee(call)] > self._whole_wave:
                 raise _cannot_inline(call, "threads may part before a barrier")
+
+    def _blocks_that_matter(self) -> set[Ref]:
+        """A thread that can only exit, with nothing to show for it, holds nobody up."""
+        before = self.flow.predecessors
+        if not is_kernel(self._function):
+            return reachable([END], before)
+        waits = [*self._barriers, *self._warp_operations, *(loop.header for loop, _ in self._polls)]
+        found = reachable(waits, before)
+        for block in self.flow.successors:
+            if block != END and block not in found and _writes(block):
+                found |= reachable([block], before, stop=found)
+        return found
+
+    def _find_splits(self) -> None:
+        flow = self.flow
+        self._splits = [s for s in self._uniformity.splits.values() if s.varies > self._whole_wave]
+        self._single_warp = flow.union([] if self._has_rows else self._single_warp_blocks())
+        within_warp = Varies.BY_ROW if self._has_rows else Varies.BY_LANE
+        self._warp_splits = [split for split in self._splits if split.varies >= within_warp]
+        stops = {*self._barriers, *self._aligned}
+        finder = Guards(flow, self._uniformity, self._warp_operations, stops)
+        self.guards = finder.find(self._warp_splits)
+        """What is needed if there is no region."""
+        self._divided = self._arms(self._splits)
+        guarded = {guard.block for guard in self.guards}
+        self._parted = self._arms(s for s in self._warp_splits if s.block not in guarded)
+        self._never_copied = flow.set_of([*self._opaque, *(loop.header for loop, _ in self._polls)])
+
+    def _arms(self, splits: Iterable[Split]) -> BlockSet:
+        """The blocks that some lanes may run while others have work left elsewhere."""
+        return self.flow.union(arm for s in splits if not self._is_early_exit(s) for arm in s.arms)
 
     def _is_early_exit(self, split: Split) -> bool:
         return not self._matters.issuperset(self.flow.successors[split.block])
@@ -175,25 +191,24 @@ class Hazards:
             and not (split.varies == Varies.BY_WARP and split.block in self._single_warp)
         ]
         ahead = self.flow.after(others, stop=self._barriers.keys() - self._opaque.keys())
-        return not (ahead.isdisjoint(self._writers) and ahead.isdisjoint(self._warp_operations))
+        return not ahead.isdisjoint(self._warp_operations) or any(map(_writes, ahead))
 
-    def _single_warp_blocks(self) -> set[Ref]:
+    def _single_warp_blocks(self) -> Iterable[BlockSet]:
         """The blocks that only one warp runs, so that it is alone even in a 64-lane wave."""
-        found: set[Ref] = set()
         for split in self._splits:
             key, negated = _canonical(self.flow.condition(split.block) or 0)
             if _selects_one_warp(key):
                 inside, outside = split.arms[::-1] if negated else split.arms
-                found |= inside - outside
-        return found
+                yield inside - outside
 
     def _can_copy(self, guard: Guard) -> bool:
         """Whether lanes can run a copy of the code while the rest of their wave stands still."""
-        blocks = self.flow.after([guard.block], stop={guard.exit})
-        waits = {*self._opaque, *(loop.header for loop, _ in self._polls)}
+        waits = self._never_copied
         if guard.block in self._divided:
-            waits.update(self._barriers)
-        return blocks.isdisjoint(waits)
+            waits |= self._barrier_blocks
+        if guard.block in self._parted:
+            waits |= self._aligned
+        return not self.flow.between(guard.block, guard.exit) & waits
 
     def _out_of_step(self, region: Region) -> set[Ref]:
         """The blocks that some lanes may run while others still poll."""
@@ -210,15 +225,15 @@ class Hazards:
     def _parts_barriers(self, split: Split) -> bool:
         if self._is_early_exit(split):
             return False
-        return not self._barriers.keys().isdisjoint(
-            set().union(*split.arms, self._overtaken(split))
-        )
+        return bool(self._barrier_blocks & self.flow.union([*split.arms, self._overtaken(split)]))
 
-    def _overtaken(self, split: Split) -> set[Ref]:
+    def _overtaken(self, split: Split) -> BlockSet:
         """Loops that some lanes leave and re-enter, while the others go round without them."""
-        left, join = set(self.flow.successors[split.block]), self.flow.join[split.block]
-        around = (loop.blocks for loop in self.flow.loops if {split.block, join} <= loop.blocks)
-        return set().union(*(blocks for blocks in around if not left.union(*split.arms) <= blocks))
+        flow = self.flow
+        join = flow.join[split.block]
+        visited = flow.union([flow.set_of(flow.successors[split.block]), *split.arms])
+        around = (loop.block_set for loop in flow.loops_around[split.block] if join in loop.blocks)
+        return flow.union(blocks for blocks in around if not visited <= blocks)
 
     def _parting_warps(self) -> Iterable[Ref]:
         """Branches after which lanes of one warp may have to meet at two different operations."""
@@ -227,17 +242,17 @@ class Hazards:
             condition, negated = _canonical(self.flow.condition(split.block) or 0)
             first, second = split.arms[::-1] if negated else split.arms
             by_condition[condition].append((split.block, first - second, second - first))
-            if self._meetings(self._overtaken(split)):
+            overtaken = self._overtaken(split)
+            if self._meetings(overtaken) or overtaken & self._aligned:
                 yield split.block
         for branches in by_condition.values():
             blocks, firsts, seconds = zip(*branches, strict=True)
-            one, other = (self._meetings(set().union(*side)) for side in (firsts, seconds))
+            one, other = (self._meetings(self.flow.union(side)) for side in (firsts, seconds))
             if any(collectives.may_meet(*pair) for pair in itertools.product(one, other)):
                 yield from blocks
 
-    def _meetings(self, blocks: set[Ref]) -> set[collectives.Meeting]:
-        operations = self._warp_operations
-        return collectives.meetings(operations[block] for block in blocks & operations.keys())
+    def _meetings(self, blocks: BlockSet) -> list[collectives.Meeting]:
+        return [meeting for meeting, places in self._meeting_places.items() if places & blocks]
 
     def _entries(self, seeds: set[Ref]) -> list[Ref]:
         chain = ancestors(min(seeds), self.flow.dominator)
@@ -247,10 +262,11 @@ class Hazards:
 
     def _exits(self, seeds: set[Ref]) -> list[Ref]:
         """A waiting lane may need anything that others do before their next barrier."""
-        chains = [list(ancestors(self.flow.join[seed], self.flow.join)) for seed in seeds]
-        common = set(chains[0]).intersection(*chains) - self._divided - {END}
-        common &= self._barriers.keys() - self._opaque.keys()
-        return [block for block in chains[0] if block in common][:_TRIES]
+        join = self.flow.join
+        common = functools.reduce(self.flow.common_join, (join[seed] for seed in seeds))
+        barriers = (b for b in ancestors(common, join) if b in self._barriers)
+        usable = (b for b in barriers if b not in self._divided and b not in self._opaque)
+        return list(itertools.islice(usable, _TRIES))
 
     def _is_sealed(self, entry: Ref, blocks: set[Ref]) -> bool:
         before = self.flow.predecessors
@@ -259,6 +275,17 @@ class Hazards:
             and blocks.isdisjoint(before[END])
             and all(blocks.issuperset(before[block]) for block in blocks - {entry})
         )
+
+
+def _writes(block: Ref) -> bool:
+    """Whether a block may do something that another thread can see."""
+    for each in values.with_opcode([block], (Op.STORE, Op.ATOMIC_RMW, Op.CMPXCHG, Op.CALL)):
+        if c.IsAStoreInst(each):
+            if rewriting.address_space(c.GetOperand(each, 1)) != primitives.LOCAL:
+                return True
+        elif c.IsAMemIntrinsic(each) or not (c.IsAIntrinsicInst(each) or collectives.kind(each)):
+            return True
+    return False
 
 
 def _touch(one: Region, other: Region) -> bool:

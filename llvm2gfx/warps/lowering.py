@@ -12,7 +12,7 @@ from llvm2gfx.warps import addresses, collectives, scheduler, shuffles, waiting
 from llvm2gfx.warps.flow import Flow
 from llvm2gfx.warps.hazards import Hazards
 
-_SYNCHRONISING = (*collectives.BARRIERS, *collectives.WARP_OPERATIONS)
+_SYNCHRONISING = (*collectives.BARRIERS, *collectives.WARP_OPERATIONS, *collectives.ALIGNED)
 _CLEAN_UP = (
     "always-inline,function(sroa,infer-address-spaces,early-cse<memssa>,"
     "instcombine<no-verify-fixpoint>,simplifycfg,loop-mssa(licm)),globaldce"
@@ -25,7 +25,7 @@ def lower(ir: Builder, target: Target, machine: Ref) -> None:
     _inline_polling_functions(ir)
     polling_calls = _polling_calls(ir)
     pollers = {f for f in _own_functions(ir) if _waits(ir, f, polling_calls)}
-    if pollers or collectives.calls(module, *collectives.OPAQUE):
+    if pollers or collectives.calls(module, *collectives.OPAQUE, *collectives.ALIGNED):
         _lower_collectives(ir, target, machine, pollers, polling_calls)
     for function in module.definitions():
         _make_reducible(ir, function)
@@ -54,17 +54,20 @@ def _lower_collectives(
     _lower_exits(ir)
     hidden = collectives.Hidden(module)
     involved = pollers | {*map(values.function_of, collectives.calls(module, *_SYNCHRONISING))}
+    functions = [function for function in _own_functions(ir) if hidden or function in involved]
+    for function in functions:
+        _normalise(ir, function)
+    calls = collectives.calls_by_function(module, *_SYNCHRONISING)
     scheduled = False
-    for function in _own_functions(ir):
-        if hidden or function in involved:
-            _normalise(ir, function)
-            _give_collectives_own_blocks(ir, function)
-            hazards = Hazards(function, target.wave_size, hidden, polling_calls)
-            if regions := hazards.regions():
-                scheduler.schedule(ir, function, regions)
-            elif hazards.guards:
-                scheduler.schedule_copies(ir, function, hazards.guards)
-            scheduled |= bool(regions or hazards.guards)
+    for function in functions:
+        _give_collectives_own_blocks(ir, function, calls[function])
+        hazards = Hazards(function, calls[function], target.wave_size, hidden, polling_calls)
+        if regions := hazards.regions():
+            scheduler.schedule(ir, function, regions)
+        elif hazards.guards:
+            scheduler.schedule_copies(ir, function, hazards.guards)
+        scheduled |= bool(regions or hazards.guards)
+    collectives.forget_alignment(module)
     if scheduled:
         library.link(module, target)
         module.run_passes("always-inline,function(lower-expect,sroa,instsimplify)", machine)
@@ -121,20 +124,38 @@ def _lower_exits(ir: Builder) -> None:
         c.InstructionEraseFromParent(call)
 
 
-def _give_collectives_own_blocks(ir: Builder, function: Ref) -> None:
+def _give_collectives_own_blocks(ir: Builder, function: Ref, calls: dict[Ref, str]) -> None:
     """Also part the allocas from the first block, and the return from the last."""
     entry = list(values.block_instructions(c.GetEntryBasicBlock(function)))
     for alloca in reversed([each for each in entry if _is_static_alloca(each)]):
         c.InstructionRemoveFromParent(alloca)
         c.InsertIntoBuilder(ir.at_entry(function).ref, alloca)
     cuts = [next(each for each in entry if not _is_static_alloca(each))]
-    for each in values.instructions(function):
-        may_wait = collectives.kind(each) in _SYNCHRONISING or collectives.is_product(each)
-        if may_wait or c.GetInstructionOpcode(each) == Op.RET:
-            cuts.append(each)
+    with_calls = set(map(c.GetInstructionParent, calls))
+    for block in values.blocks(function):
+        cuts += _cuts_for_calls(block, calls) if block in with_calls else []
+        if c.GetInstructionOpcode(last := c.GetBasicBlockTerminator(block)) == Op.RET:
+            cuts.append(last)
     for instruction in cuts:
         rest = c.GetInstructionParent(instruction)
         c.BuildBr(ir.at_end(rewriting.split_before(ir, instruction)).ref, rest)
+
+
+def _cuts_for_calls(block: Ref, calls: dict[Ref, str]) -> list[Ref]:
+    """A warp that is together for one aligned operation is so for those that follow it."""
+    cuts, is_together = [], False
+    for call in filter(calls.__contains__, values.with_opcode([block], [Op.CALL])):
+        is_aligned = calls[call] in collectives.ALIGNED
+        if not (is_aligned and is_together):
+            before = c.GetPreviousInstruction(call)
+            has_fence = calls[call] == "aligned_sync" and before and _is_fence(before)
+            cuts.append(before if has_fence else call)  # `is_implied_fence` needs the two together
+        is_together = is_aligned
+    return cuts
+
+
+def _is_fence(instruction: Ref) -> bool:
+    return bool(c.GetInstructionOpcode(instruction) == Op.FENCE)
 
 
 def _is_static_alloca(instruction: Ref) -> bool:

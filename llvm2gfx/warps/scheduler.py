@@ -8,17 +8,21 @@ whole wave is together, and `device/scheduler.cpp` decides who goes on:
     meet:  if (schedule(thread)) goto turn; else leave
 """
 
+import functools
 from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Mapping
 
 from kermes.llvm import rewriting, values
 from kermes.llvm.api import c
 from kermes.llvm.builder import Builder
+from kermes.llvm.enums import Op
 from kermes.llvm.values import Ref
 from kermes.primitives import PREFIX
 from llvm2gfx.warps import collectives
-from llvm2gfx.warps.flow import END, Flow, reachable
+from llvm2gfx.warps.flow import END, Flow
 from llvm2gfx.warps.guards import Guard
 from llvm2gfx.warps.hazards import Region
+from llvm2gfx.warps.liveness import Liveness
 from llvm2gfx.warps.uniformity import Uniformity, Varies
 
 _THREAD_BYTES = 48  # room for scheduler.cpp's Thread
@@ -32,9 +36,7 @@ def schedule(ir: Builder, function: Ref, regions: list[Region]) -> None:
     for region in regions:
         _isolate_branch(ir, region.entry)
     registers = _demote(ir, function)
-    back_edges = _paced_edges(Flow(function), parting)
-    for region in regions:
-        _Rewriter(ir, function, region, registers).run(back_edges)
+    _rewrite(ir, function, regions, registers, _paced_edges(Flow(function), parting))
 
 
 def schedule_copies(ir: Builder, function: Ref, guards: list[Guard]) -> None:
@@ -51,9 +53,12 @@ def schedule_copies(ir: Builder, function: Ref, guards: list[Guard]) -> None:
 
     flow, regions, detours = Flow(function), [], []
     paced, back_edges = _paced_edges(flow, parting), list[tuple[Ref, Ref]]()
-    for exit in dict.fromkeys(guard.exit for guard in guards):
-        starts = [guard.block for guard in guards if guard.exit == exit]
-        copies = _copy(ir, function, flow.after(starts, stop={exit}))
+    in_order, by_exit = _block_sorter(function), defaultdict(list)
+    for guard in guards:
+        # A block that ends with a guard now begins at its head, which has that guard's test.
+        by_exit[heads.get(guard.exit, guard.exit)].append(guard.block)
+    for exit, starts in by_exit.items():
+        copies = _copy(ir, function, in_order(flow.after(starts, stop={exit})))
         back_edges += [(copies[a], copies[b]) for a, b in paced if a in copies and b in copies]
         entry, choice = _new_block(ir, function), ir.at_entry(function).alloca(ir.i32)
         chosen = ir.at_end(entry).load(ir.i32, choice)
@@ -69,13 +74,37 @@ def schedule_copies(ir: Builder, function: Ref, guards: list[Guard]) -> None:
         parts = ir.load(ir.i1, verdict)
         rarely = ir.intrinsic("llvm.expect", [ir.i1], parts, ir.constant(ir.i1, False))
         c.BuildCondBr(ir.ref, rarely, entry, start)
+    _rewrite(ir, function, regions, registers, back_edges)
+
+
+def _rewrite(
+    ir: Builder,
+    function: Ref,
+    regions: list[Region],
+    registers: list[Ref],
+    paced_edges: list[tuple[Ref, Ref]],
+) -> None:
+    """Rewriting a region changes neither the others nor what is live in them."""
+    flow, in_order = Flow(function), _block_sorter(function)
+    liveness = Liveness(flow, registers)
     for region in regions:
-        _Rewriter(ir, function, region, registers).run(back_edges)
+        # reg2mem has put blocks on some edges.
+        blocks = in_order(flow.after([region.entry], stop={region.exit}))
+        live = liveness.of_region(blocks, region.exit)
+        _Rewriter(ir, flow, region, blocks, live).run(paced_edges)
+
+
+def _block_sorter(function: Ref) -> Callable[[Iterable[Ref]], list[Ref]]:
+    """What puts some of a function's present blocks in its order."""
+    position = {block: index for index, block in enumerate(values.blocks(function))}
+    return functools.partial(sorted, key=position.__getitem__)
 
 
 def _parting_branches(function: Ref) -> set[Ref]:
     """The branches that may part a warp, in a function that asks which lanes are active."""
-    if "active_mask" not in map(collectives.kind, values.instructions(function)):
+    if "active_mask" not in map(
+        collectives.kind, values.with_opcode(values.blocks(function), [Op.CALL])
+    ):
         return set()
     splits = Uniformity(function, Flow(function)).splits.values()
     return {c.GetBasicBlockTerminator(s.block) for s in splits if s.varies > Varies.BY_WARP}
@@ -92,8 +121,10 @@ def _paced_edges(flow: Flow, parting: set[Ref]) -> list[tuple[Ref, Ref]]:
         # Lanes that left a paced loop early would not wait for the others after it.
         if any(c.GetBasicBlockTerminator(block) in parting for block, _ in flow.exits(loop)):
             continue
-        kinds = {collectives.kind(i) for b in loop.blocks for i in values.block_instructions(b)}
-        if "active_mask" in kinds and not kinds.isdisjoint(collectives.WARP_OPERATIONS):
+        calls = values.with_opcode(loop.blocks, [Op.CALL])
+        kinds = set(map(collectives.kind, calls))
+        waits = kinds.intersection(collectives.WARP_OPERATIONS)
+        if "active_mask" in kinds and (waits or any(map(collectives.is_aligned, calls))):
             edges += [(latch, loop.header) for latch in loop.latches]
     return edges
 
@@ -119,18 +150,18 @@ def _isolate_branch(ir: Builder, block: Ref) -> Ref:
 def _demote(ir: Builder, function: Ref) -> list[Ref]:
     """Put each value that leaves its block in an alloca. Returns those."""
     ir.module.run_passes("early-cse", on=function)
-    own_allocas = set(filter(c.IsAAllocaInst, values.instructions(function)))
+    own_allocas = set(values.with_opcode(values.blocks(function), [Op.ALLOCA]))
     ir.module.run_passes("reg2mem", on=function)
-    return [a for a in values.instructions(function) if c.IsAAllocaInst(a) and a not in own_allocas]
+    allocas = values.with_opcode([c.GetEntryBasicBlock(function)], [Op.ALLOCA])
+    return [alloca for alloca in allocas if alloca not in own_allocas]
 
 
 def _new_block(ir: Builder, function: Ref) -> Ref:
     return Ref(c.AppendBasicBlockInContext(ir.context, function, b""))
 
 
-def _copy(ir: Builder, function: Ref, blocks: set[Ref]) -> dict[Ref, Ref]:
+def _copy(ir: Builder, function: Ref, ordered: list[Ref]) -> dict[Ref, Ref]:
     """Copy blocks whose values have been demoted. Returns each one's copy."""
-    ordered = [block for block in values.blocks(function) if block in blocks]
     copies = {block: _new_block(ir, function) for block in ordered}
     renamed = dict(copies)  # a block and its value have one address
     for block in ordered:
@@ -146,12 +177,17 @@ def _copy(ir: Builder, function: Ref, blocks: set[Ref]) -> dict[Ref, Ref]:
 
 
 class _Rewriter:
-    def __init__(self, ir: Builder, function: Ref, region: Region, registers: list[Ref]) -> None:
-        self._ir, self._function, self._region = ir, function, region
-        self._flow = flow = Flow(function)
-        # reg2mem has put blocks on some edges.
-        self._blocks = flow.after([region.entry], stop={region.exit})
-        self._live = _live_registers(flow, self._blocks, registers)
+    def __init__(
+        self,
+        ir: Builder,
+        flow: Flow,
+        region: Region,
+        blocks: list[Ref],
+        live: Mapping[Ref, list[Ref]],
+    ) -> None:
+        self._ir, self._flow, self._region, self._live = ir, flow, region, live
+        self._function = function = c.GetBasicBlockParent(region.entry)
+        self._ordered, self._blocks = blocks, set(blocks)
         self._slots: dict[tuple[Ref, int], Ref] = {}
         self._thread = ir.at_entry(function).alloca(ir.bytes_type(_THREAD_BYTES), 8)
         self._turn, self._meet = self._new_block(), self._new_block()
@@ -166,17 +202,16 @@ class _Rewriter:
         return ir.call(function, *arguments)
 
     def run(self, paced_edges: list[tuple[Ref, Ref]]) -> None:
-        ir, region, flow = self._ir, self._region, self._flow
-        ordered = [block for block in values.blocks(self._function) if block in self._blocks]
+        ir, region, flow, ordered = self._ir, self._region, self._flow, self._ordered
         for block in ordered:
-            # Lanes that take turns may come to a matrix product apart.
-            if any(map(collectives.is_product, values.block_instructions(block))):
+            # Lanes that take turns may come to an aligned operation apart.
+            if any(map(collectives.is_aligned, values.with_opcode([block], [Op.CALL]))):
                 ir.before(c.GetFirstInstruction(block))
                 ir.primitive("sync_warp", ir.constant(ir.i32, -1))
         operations = [
             (call, self._live[block])
             for block in ordered
-            for call in values.block_instructions(block)
+            for call in values.with_opcode([block], [Op.CALL])
             if collectives.kind(call) in (*collectives.BARRIERS, *collectives.WARP_OPERATIONS)
         ]
         kinds = {collectives.kind(call) for call, _ in operations}
@@ -267,23 +302,3 @@ class _Rewriter:
             ir.before(call)
             c.ReplaceAllUsesWith(call, self._call("result", ir.i32))
         c.InstructionEraseFromParent(call)
-
-
-def _live_registers(flow: Flow, region: set[Ref], registers: list[Ref]) -> dict[Ref, list[Ref]]:
-    """For each block, the registers that the region sets and that are read from there on."""
-    read_first, written = defaultdict(set), defaultdict(set)
-    for block in flow.successors.keys() - {END}:
-        for access in values.block_instructions(block):
-            if c.IsAStoreInst(access):
-                written[c.GetOperand(access, 1)].add(block)
-            elif c.IsALoadInst(access) and block not in written[c.GetOperand(access, 0)]:
-                read_first[c.GetOperand(access, 0)].add(block)
-    live = defaultdict(list)
-    for register in registers:
-        if not region.isdisjoint(written[register]):
-            earlier = (b for block in read_first[register] for b in flow.predecessors[block])
-            for block in read_first[register] | reachable(
-                earlier, flow.predecessors, written[register]
-            ):
-                live[block].append(register)
-    return live

@@ -1,6 +1,7 @@
 """Which branches may split a wave, and how finely."""
 
-from collections.abc import Callable
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable
 from enum import IntEnum
 from typing import NamedTuple
 
@@ -11,7 +12,8 @@ from kermes.llvm.enums import Compare, Op
 from kermes.llvm.values import Ref
 from llvm2gfx.calls import is_kernel
 from llvm2gfx.warps import collectives
-from llvm2gfx.warps.flow import END, Flow
+from llvm2gfx.warps.block_set import BlockSet
+from llvm2gfx.warps.flow import Flow
 
 
 class Varies(IntEnum):
@@ -29,10 +31,11 @@ class Split(NamedTuple):
 
     block: Ref
     varies: Varies
-    arms: list[set[Ref]]
+    arms: list[BlockSet]
     """For each successor, the blocks that run before the paths meet again."""
 
 
+_ALWAYS_VARYING = (Op.ALLOCA, Op.ATOMIC_RMW, Op.CMPXCHG)
 _THREAD_X = "llvm.amdgcn.workitem.id.x"
 _PER_LANE = tuple(
     f"llvm.amdgcn.{name}"
@@ -41,39 +44,57 @@ _PER_LANE = tuple(
 
 
 class Uniformity:
-    """The analysis of one function, which must be in LCSSA form."""
+    """The analysis of one function, which must be in LCSSA form.
 
-    def __init__(self, function: Ref, flow: Flow) -> None:
+    It looks only at what the branches and the `wanted` values are computed from.
+    """
+
+    def __init__(self, function: Ref, flow: Flow, wanted: Iterable[Ref] = ()) -> None:
         self._flow = flow
         self._levels: dict[Ref, Varies] = {}
         self._pending: list[Ref] = []
         self.splits: dict[Ref, Split] = {}
+        self._operands: dict[Ref, list[Ref]] = {}
+        self._users: dict[Ref, list[Ref]] = defaultdict(list)
+        choices = (block for block, onward in flow.successors.items() if len(onward) > 1)
+        self._trace([*map(c.GetBasicBlockTerminator, choices), *wanted])
+
+        self._phis: dict[Ref, list[Ref]] = defaultdict(list)
+        for phi in filter(c.IsAPHINode, self._operands):
+            self._phis[c.GetInstructionParent(phi)].append(phi)
+        self._with_lower_phis = dict.fromkeys(Varies, flow.set_of(self._phis))
+        self._loop_exits = {
+            loop.header: flow.set_of(to for _, to in flow.exits(loop)) for loop in flow.loops
+        }
         if not is_kernel(function):
             for parameter in values.parameters(function):
                 self._raise(parameter, Varies.BY_LANE)
-        for instruction in values.instructions(function):
-            if c.GetInstructionOpcode(instruction) in (
-                Op.CALL,
-                Op.ALLOCA,
-                Op.ATOMIC_RMW,
-                Op.CMPXCHG,
-            ):
+        for instruction in self._operands:
+            if c.GetInstructionOpcode(instruction) in (Op.CALL, *_ALWAYS_VARYING):
                 self._visit(instruction)
         self._propagate()
 
-    def vary_loads(self, blocks: set[Ref]) -> bool:
+    def _trace(self, pending: list[Ref]) -> None:
+        while pending:
+            value = pending.pop()
+            if value not in self._operands and c.IsAInstruction(value):
+                self._operands[value] = values.operands(value)
+                pending += self._operands[value]
+                for operand in self._operands[value]:
+                    self._users[operand].append(value)
+
+    def vary_loads(self, blocks: Collection[Ref]) -> bool:
         """Let the loads in some blocks differ by lane. Returns whether that is news."""
-        for block in blocks:
-            for load in filter(c.IsALoadInst, values.block_instructions(block)):
-                if rewriting.address_space(c.GetOperand(load, 0)) != primitives.CONSTANT:
-                    self._raise(load, Varies.BY_LANE)
+        for load in values.with_opcode(blocks, [Op.LOAD]):
+            if rewriting.address_space(c.GetOperand(load, 0)) != primitives.CONSTANT:
+                self._raise(load, Varies.BY_LANE)
         is_news = bool(self._pending)
         self._propagate()
         return is_news
 
     def _propagate(self) -> None:
         while self._pending:
-            for user in values.users(self._pending.pop()):
+            for user in self._users[self._pending.pop()]:
                 self._visit(user)
 
     def __getitem__(self, value: Ref) -> Varies:
@@ -88,12 +109,12 @@ class Uniformity:
         if self[instruction] == Varies.BY_LANE:
             return
         operation = c.GetInstructionOpcode(instruction)
-        level = max(map(self.__getitem__, values.operands(instruction)), default=Varies.NEVER)
+        level = max(map(self.__getitem__, self._operands[instruction]), default=Varies.NEVER)
         if operation == Op.BR:
             self._split(c.GetInstructionParent(instruction), level)
         elif operation == Op.CALL:
             self._raise(instruction, self._of_call(instruction, level))
-        elif operation in (Op.ALLOCA, Op.ATOMIC_RMW, Op.CMPXCHG):
+        elif operation in _ALWAYS_VARYING:
             self._raise(instruction, Varies.BY_LANE)
         elif not _ignores_low_bits(instruction, _is_warp_number, 1):  # or it picks whole waves
             picks_warp = _ignores_low_bits(instruction, is_thread_x, 5)
@@ -119,26 +140,24 @@ class Uniformity:
         if len(flow.successors.get(block, ())) < 2 or level <= (known.varies if known else 0):
             return
         join = flow.join[block]
-        arms = [flow.after([successor], stop={join}) for successor in flow.successors[block]]
+        arms = [flow.between(successor, join) for successor in flow.successors[block]]
         self.splits[block] = Split(block, level, arms)
-        meetings = (arms[0] & arms[1]) | {join}
-        loop_exits: set[Ref] = set()
-        for loop in flow.loops:
-            # Lanes leave such a loop in different turns, with different values.
-            if block in loop.blocks and not ({join} | arms[0] | arms[1]) <= loop.blocks:
-                loop_exits.update(to for _, to in flow.exits(loop))
-        between = arms[0] | arms[1]
+        between, end = arms[0] | arms[1], flow.set_of([join])
+        # Lanes leave such a loop in different turns, with different values.
+        left = (loop for loop in flow.loops_around[block] if not between | end <= loop.block_set)
+        loop_exits = flow.union(self._loop_exits[loop.header] for loop in left)
         # Other paths may end at the same block, but these lanes cannot have come by them.
-        sources = None if block in between else between | {block}
-        for meeting in (meetings | loop_exits) - {END}:
-            for instruction in values.block_instructions(meeting):
-                if not c.IsAPHINode(instruction):
-                    break
-                if not sources or meeting in loop_exits or _chooses(instruction, sources):
-                    self._raise(instruction, level)
+        sources = None if block in between else between | flow.set_of([block])
+        for meeting in (arms[0] & arms[1] | end | loop_exits) & self._with_lower_phis[level]:
+            phis = [phi for phi in self._phis[meeting] if self[phi] < level]
+            for phi in phis:
+                if not sources or meeting in loop_exits or _chooses(phi, sources):
+                    self._raise(phi, level)
+            if all(self[phi] >= level for phi in phis):
+                self._with_lower_phis[level] -= flow.set_of([meeting])
 
 
-def _chooses(phi: Ref, sources: set[Ref]) -> bool:
+def _chooses(phi: Ref, sources: BlockSet) -> bool:
     """Whether a phi's value depends on which of some blocks came before it."""
     return len({value for value, block in values.incoming(phi) if block in sources}) > 1
 

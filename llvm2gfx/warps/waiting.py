@@ -16,6 +16,7 @@ _DEPTH = 8
 """How far the computation of an address is followed."""
 _UNREPEATABLE = (Op.PHI, Op.CALL, Op.ALLOCA, Op.ATOMIC_RMW, Op.CMPXCHG)
 _KEEP_WALKING = (Op.LOAD, Op.GEP, Op.ADD, Op.ZEXT, Op.SEXT, Op.TRUNC, Op.FREEZE, Op.ADDRSPACECAST)
+_READS = (Op.LOAD, Op.ATOMIC_RMW, Op.CMPXCHG)
 _COUNTING = (1, 2, 15, 16)  # LLVMAtomicRMWBinOp: add, sub, and the two that wrap
 
 
@@ -36,25 +37,27 @@ def may_poll(function: Ref) -> bool:
     """A quick test that is true of every function with a waiting loop."""
     return any(
         _may_see_others(each, after_fence=False) or _is_users_fence(each)
-        for each in values.instructions(function)
+        for each in values.with_opcode(values.blocks(function), (*_READS, Op.FENCE))
     )
 
 
 def _is_users_fence(instruction: Ref) -> bool:
-    """Whether plain loads are repeated because of this, and not because of a block's barrier."""
+    """Whether plain loads are repeated because of this. A barrier's or a matrix's do not count."""
     is_fence = c.GetInstructionOpcode(instruction) == Op.FENCE
-    return is_fence and not collectives.is_barrier_fence(instruction)
+    return is_fence and not collectives.is_implied_fence(instruction)
 
 
 def polls(flow: Flow, loop: Loop, polling_calls: Collection[Ref] = ()) -> list[Ref]:
     """The reads that decide when a loop ends, and whose result another thread may change."""
-    body = list(_body(loop.blocks))
-    fenced = any(map(_is_users_fence, body))
-    reads = {each for each in body if _may_see_others(each, after_fence=fenced)}
-    reads.update(each for each in body if each in polling_calls)
-    if not reads or _lets_everyone_run(flow, loop, body):
+    reads = [
+        each
+        for each in _decisive_values(flow, loop)
+        if each in polling_calls or _may_see_others(each, after_fence=True)
+    ]
+    if not reads or _lets_everyone_run(flow, loop):
         return []
-    deciding = [read for read in _decisive_values(flow, loop) if read in reads]
+    fenced = any(map(_is_users_fence, values.with_opcode(loop.blocks, [Op.FENCE])))
+    deciding = [r for r in reads if r in polling_calls or _may_see_others(r, after_fence=fenced)]
     deciding = [r for r in deciding if not (_is_plain_load(r) and _walks(r, loop))]
     return [] if _is_lock_free(flow, loop, deciding) else deciding
 
@@ -167,12 +170,12 @@ def _in_every_turn(flow: Flow, loop: Loop, block: Ref) -> bool:
     return all(flow.dominates(block, latch) for latch in loop.latches)
 
 
-def _lets_everyone_run(flow: Flow, loop: Loop, body: list[Ref]) -> bool:
+def _lets_everyone_run(flow: Flow, loop: Loop) -> bool:
     return any(
         collectives.kind(each) in collectives.BARRIERS
         and not collectives.is_counted(each)
         and _in_every_turn(flow, loop, c.GetInstructionParent(each))
-        for each in body
+        for each in values.with_opcode(loop.blocks, [Op.CALL])
     )
 
 
@@ -182,9 +185,7 @@ def _decisive_values(flow: Flow, loop: Loop) -> list[Ref]:
     exiting = {block for block, _ in flow.exits(loop)}
     all_counted = not all(_in_every_turn(flow, loop, block) for block in exiting) or not exiting
     pending = list(conditions if all_counted else filter(None, map(flow.condition, exiting)))
-    stores = defaultdict(list)
-    for store in filter(c.IsAStoreInst, _body(loop.blocks)):
-        stores[rewriting.underlying(c.GetOperand(store, 1))].append(store)
+    stores = None
     found: dict[Ref, None] = {}
     while pending:
         value = pending.pop()
@@ -193,11 +194,20 @@ def _decisive_values(flow: Flow, loop: Loop) -> list[Ref]:
         found[value] = None
         pending += values.operands(value)
         if c.IsALoadInst(value):  # what was polled may get here through an array
+            stores = _stores(loop) if stores is None else stores
             pending += stores.pop(rewriting.underlying(c.GetOperand(value, 0)), [])
         if c.IsAPHINode(value) and not all_counted and _merges_paths(value, loop):
             pending += conditions
             all_counted = True
     return list(found)
+
+
+def _stores(loop: Loop) -> dict[Ref, list[Ref]]:
+    """A loop's stores, by what their addresses are made from."""
+    found = defaultdict(list)
+    for store in values.with_opcode(loop.blocks, [Op.STORE]):
+        found[rewriting.underlying(c.GetOperand(store, 1))].append(store)
+    return found
 
 
 def _merges_paths(phi: Ref, loop: Loop) -> bool:

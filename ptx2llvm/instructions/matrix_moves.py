@@ -18,7 +18,9 @@ def _places(ir: Builder, form: Form, row_start: Pointer, matrix: int) -> list[Po
     address, lane = ir.address(row_start, "shared"), ir.primitive("laneid")
     line, pair = lane >> 2, lane & 3
     rows, offset = ([pair * 2, pair * 2 + 1], line * 2) if form.trans else ([line], pair * 4)
-    starts = [ir.primitive("shuffle", _WHOLE_WARP, address, row + 8 * matrix) for row in rows]
+    starts = [
+        ir.primitive("aligned_shuffle", _WHOLE_WARP, address, row + 8 * matrix) for row in rows
+    ]
     return [ir.pointer(start + offset, "shared") for start in starts]
 
 
@@ -28,9 +30,9 @@ def ldmatrix(ir: Builder, form: Form, row: Pointer) -> list[Value]:
     part = B16 if form.trans else B32
     places = [_places(ir, form, row, matrix) for matrix in range(form.lanes)]
     # Each lane reads what others stored, which LLVM must not move past this, in either direction.
-    ir.primitive("sync_warp", _WHOLE_WARP)
+    ir.primitive("aligned_sync", _WHOLE_WARP)
     loaded = [ir.concatenate([ir.load(place, part) for place in pair]) for pair in places]
-    ir.primitive("sync_warp", _WHOLE_WARP)
+    ir.primitive("aligned_sync", _WHOLE_WARP)
     return loaded
 
 
@@ -38,11 +40,11 @@ def ldmatrix(ir: Builder, form: Form, row: Pointer) -> list[Value]:
 def stmatrix(ir: Builder, form: Form, row: Pointer, fragments: list[Value]) -> None:
     """Store matrices from a warp's registers into shared memory."""
     part = B16 if form.trans else B32
-    ir.primitive("sync_warp", _WHOLE_WARP)
+    ir.primitive("aligned_sync", _WHOLE_WARP)
     for matrix, fragment in enumerate(fragments):
         for index, place in enumerate(_places(ir, form, row, matrix)):
             ir.store(place, fragment.field(part, index))
-    ir.primitive("sync_warp", _WHOLE_WARP)
+    ir.primitive("aligned_sync", _WHOLE_WARP)
 
 
 @instruction("movmatrix.sync.aligned.m8n8.trans.b16 d:b32, a:b32")
@@ -50,7 +52,7 @@ def movmatrix(ir: Builder, form: Form, a: Value) -> Value:
     """Transpose a matrix in a warp's registers."""
     lane = ir.primitive("laneid")
     first, shift = (lane & 3) * 8 + (lane >> 3), (lane & 4) * 4
-    words = [ir.primitive("shuffle", _WHOLE_WARP, a, first + step) for step in (0, 4)]
+    words = [ir.primitive("aligned_shuffle", _WHOLE_WARP, a, first + step) for step in (0, 4)]
     return ir.concatenate([(word >> shift).to(B16) for word in words])
 
 

@@ -136,9 +136,9 @@ def _places(
 def load(ir: Builder, form: Form, origin: Pointer, stride: Value | None) -> list[Value]:
     """Load a fragment."""
     part, places = _places(ir, form, origin, stride)
-    ir.primitive("sync_warp", WHOLE_WARP)
+    ir.primitive("aligned_sync", WHOLE_WARP)
     loaded = [ir.concatenate([ir.load(place, part) for place in parts]) for parts in places]
-    ir.primitive("sync_warp", WHOLE_WARP)
+    ir.primitive("aligned_sync", WHOLE_WARP)
     return loaded * (_moved(form).size.length // len(loaded))
 
 
@@ -148,11 +148,11 @@ def store(
 ) -> None:
     """Store a fragment."""
     part, places = _places(ir, form, origin, stride)
-    ir.primitive("sync_warp", WHOLE_WARP)
+    ir.primitive("aligned_sync", WHOLE_WARP)
     for register, parts in zip(fragment, places, strict=True):
         for index, place in enumerate(parts):
             ir.store(place, register.bits.field(part, index))
-    ir.primitive("sync_warp", WHOLE_WARP)
+    ir.primitive("aligned_sync", WHOLE_WARP)
 
 
 def _operand(form: Form, name: str) -> _Matrix:

@@ -9,6 +9,7 @@ from tests.llvm2gfx.listing import disassemble, scheduled_kernels
 SUM = "for (int d = 16; d; d /= 2) v += __shfl_xor_sync(~0u, v, d);"
 TURN = "s[t] = v; __syncthreads(); v += s[t ^ 33]; __syncthreads();"
 WARP_POLL = "while (__any_sync(~0u, ((volatile int*)p)[t] == 0)) continue;"
+LOAD = 'asm volatile("ldmatrix.sync.aligned.m8n8.x1.shared.b16 {%0}, [%1];" : "=r"(v) : "r"(v));'
 NEVER, ON_WAVE64, ALWAYS = set(), {"gfx942"}, {"gfx942", "gfx1100"}
 GUARDED = {f"{target} if parted" for target in ALWAYS}
 SCHEDULED = {
@@ -52,6 +53,9 @@ SCHEDULED = {
     "waits_and_exits": ("if (t == 0) { while (*(volatile int*)p == 0) continue; return; }", ALWAYS),
     "polls_into_array": ("int seen[40] = {}; do seen[n] = ((volatile int*)p)[t]; while (!seen[v]);", ALWAYS),
     "shuffle_in_both_arms": ("if (v) v = __shfl_sync(~0u, v, 3); else v = __shfl_sync(~0u, n, t);", ALWAYS),
+    "matrix_in_both_arms": (f"if (threadIdx.y) {{ {LOAD} v++; }} else {{ v *= n; {LOAD} }} {LOAD}", NEVER),
+    "matrix_between_sums": (f"if (threadIdx.y) {{ {SUM} }} {LOAD} {SUM}", NEVER),
+    "matrix_under_loaded_bound": (f"for (int i = 0; i < p[t]; i++) {{ {LOAD} }}", NEVER),
 }  # fmt: skip
 CHEAP = {
     "butterfly": SUM,
