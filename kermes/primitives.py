@@ -154,3 +154,8 @@ for _left in "su":
         _declare_product(f"{_left}4_{_right}4", "m16n8k64", "i32", "i32", 4)
 for _kind in ("and", "xor"):
     _declare_product(f"b1_{_kind}", "m16n8k256", "i32", "i32", 4)
+# Likewise called by a whole warp, whose accesses to memory it orders. The operand is the address of
+# a row in shared memory. The result starts with a register for each matrix, and the rest is poison.
+for _form in ("x1", "x2", "x4", "x1.trans", "x2.trans", "x4.trans"):
+    _name = f"ldmatrix_{_form.replace('.', '_')}"
+    _declare(_name, "i32 -> <4 x i32>", f"ldmatrix.sync.aligned.m8n8.{_form}.shared.b16")

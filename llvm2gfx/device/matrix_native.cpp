@@ -44,7 +44,7 @@ INLINE Words8 wmma_floats(Vector<uint32_t, N> a, Vector<uint32_t, N> b, Words8 s
   return as<Words8>(wmma(as<Factor>(a), as<Factor>(b), as<Floats8>(sums)));
 }
 
-// A line is longer than an integer instruction takes, so it is halved until it fits.
+// A slab may be longer than an integer instruction takes, and is then halved.
 template <int bits, bool a_signed, bool b_signed, int fitting, int N>
 INLINE Words8 wmma_integers(Vector<uint32_t, N> a, Vector<uint32_t, N> b, Words8 sums) {
   if constexpr (N > fitting) {
@@ -95,10 +95,11 @@ INLINE Words4 mfma_bytes(Words2 a, Words2 b, Words4 sums) {
   }
 }
 
+// Its factors are in registers (w k).
 template <Words4 multiply(Words2, Words2, Words4)>
 INLINE Words8 both_warps(Words4 a, Words4 b, Words8 sums) {
-  sums.lo = multiply(a.lo, b.lo, sums.lo);
-  sums.hi = multiply(a.hi, b.hi, sums.hi);
+  sums.lo = multiply(a.even, b.even, sums.lo);
+  sums.hi = multiply(a.odd, b.odd, sums.hi);
   return sums;
 }
 
@@ -109,37 +110,49 @@ INLINE uint64_t lanes_with_subnormals(Words4 words) {
   return wave_ballot(__builtin_reduce_min(sizes) < 0x7FF);
 }
 
+INLINE bool has_subnormals(Words4 a, Words4 b) {
+  return lanes_with_subnormals(a) | lanes_with_subnormals(b);
+}
+
 }  // namespace
 
-#define PRODUCT(name, Factor) PRIMITIVE Words8 __kermes_##name(Factor a, Factor b, Words8 sums)
+// Each factor is two slabs. Those of a short product end in zeros.
+#define PRODUCT(name, Slab) \
+  PRIMITIVE Words8 __kermes_##name(Slab a0, Slab a1, Slab b0, Slab b1, Words8 sums, bool is_short)
+#define WHOLE_LINES joined(a0, a1), joined(b0, b1), sums
 
-PRODUCT(rdna3_f16, Words8) { return wmma_floats<_Float16>(a, b, sums); }
-PRODUCT(rdna4_f16, Words4) { return wmma_floats<_Float16>(a, b, sums); }
-PRODUCT(rdna3_bf16, Words8) { return wmma_floats<uint16_t>(a, b, sums); }
-PRODUCT(rdna4_bf16, Words4) { return wmma_floats<uint16_t>(a, b, sums); }
+PRODUCT(rdna3_f16, Words4) { return wmma_floats<_Float16>(WHOLE_LINES); }
+PRODUCT(rdna4_f16, Words2) { return wmma_floats<_Float16>(WHOLE_LINES); }
+PRODUCT(rdna3_bf16, Words4) { return wmma_floats<uint16_t>(WHOLE_LINES); }
+PRODUCT(rdna4_bf16, Words2) { return wmma_floats<uint16_t>(WHOLE_LINES); }
 
-#define RDNA_INTEGERS(name, bits, ...)                                                             \
-  PRODUCT(rdna3_##name, Words8) { return wmma_integers<bits, __VA_ARGS__, bits / 2>(a, b, sums); } \
-  PRODUCT(rdna4_##name, Words4) { return wmma_integers<bits, __VA_ARGS__, 2>(a, b, sums); }
+#define SLAB_BY_SLAB(name, Slab, ...)                                  \
+  PRODUCT(name, Slab) {                                                \
+    sums = wmma_integers<__VA_ARGS__>(a0, b0, sums);                   \
+    return is_short ? sums : wmma_integers<__VA_ARGS__>(a1, b1, sums); \
+  }
+#define RDNA_INTEGERS(name, bits, ...)                            \
+  SLAB_BY_SLAB(rdna3_##name, Words4, bits, __VA_ARGS__, bits / 2) \
+  SLAB_BY_SLAB(rdna4_##name, Words2, bits, __VA_ARGS__, 2)
 EACH_SIGN(RDNA_INTEGERS, 8)
 EACH_SIGN(RDNA_INTEGERS, 4)
 
-PRODUCT(cdna_f16, Words4) {
+PRODUCT(cdna_f16, Words2) {
   if (target::flushes_f16)
-    if (__builtin_expect((lanes_with_subnormals(a) | lanes_with_subnormals(b)) != 0, false))
-      return both_warps<mfma_widened<F16>>(a, b, sums);
-  return both_warps<mfma_16_bits<_Float16>>(a, b, sums);
+    if (__builtin_expect(has_subnormals(joined(a0, a1), joined(b0, b1)), false))
+      return both_warps<mfma_widened<F16>>(WHOLE_LINES);
+  return both_warps<mfma_16_bits<_Float16>>(WHOLE_LINES);
 }
 
-PRODUCT(cdna_bf16, Words4) {
-  if (target::isa == 9008) return both_warps<mfma_widened<BF16>>(a, b, sums);
-  return both_warps<mfma_16_bits<uint16_t>>(a, b, sums);
+PRODUCT(cdna_bf16, Words2) {
+  if (target::isa == 9008) return both_warps<mfma_widened<BF16>>(WHOLE_LINES);
+  return both_warps<mfma_16_bits<uint16_t>>(WHOLE_LINES);
 }
 
-PRODUCT(cdna_tf32, Words4) { return both_warps<mfma_widened<TF32>>(a, b, sums); }
+PRODUCT(cdna_tf32, Words2) { return both_warps<mfma_widened<TF32>>(WHOLE_LINES); }
 
 #define CDNA_BYTES(name, bits, ...) \
-  PRODUCT(cdna_##name, Words4) { return both_warps<mfma_bytes<__VA_ARGS__>>(a, b, sums); }
+  PRODUCT(cdna_##name, Words2) { return both_warps<mfma_bytes<__VA_ARGS__>>(WHOLE_LINES); }
 EACH_SIGN(CDNA_BYTES, 8)
 
 // m8n8k4, in PTX's layout. The instruction's four blocks are the upper and lower rows of each warp,

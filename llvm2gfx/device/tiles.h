@@ -5,6 +5,10 @@
 //   of a factor, in register h + 2k, word t + 4k of line g + 8h. A line is a row of A or a column
 //   of B, and always has eight words;
 //   of the sums, in register c + 2h + 4n, the element in row g + 8h and column 2t + c + 8n.
+//
+// One register of a factor is a block, which is what `ldmatrix` calls a matrix. The two blocks of
+// one k are a slab. A place counts bytes through a slab's 16 rows of 16 bytes, as they are in
+// memory.
 #pragma once
 
 #include "device.h"
@@ -19,6 +23,14 @@ using Floats8 = Vector<float, 8>;
 template <class To, class From>
 INLINE To as(From bits) {
   return __builtin_bit_cast(To, bits);
+}
+
+INLINE Words4 joined(Words2 low, Words2 high) {
+  return __builtin_shufflevector(low, high, 0, 1, 2, 3);
+}
+
+INLINE Words8 joined(Words4 low, Words4 high) {
+  return __builtin_shufflevector(low, high, 0, 1, 2, 3, 4, 5, 6, 7);
 }
 
 // A word of a factor holds `count` elements.

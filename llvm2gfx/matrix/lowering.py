@@ -11,12 +11,13 @@ from kermes.primitives import PREFIX, PRIMITIVES
 from kermes.targets import Target
 from llvm2gfx import library
 from llvm2gfx.matrix import products, tiles
+from llvm2gfx.matrix.loads import Loads
 from llvm2gfx.matrix.residence import Residence
 from llvm2gfx.warps import collectives
 
 # The vectoriser may have packed sums into wider phis, where they could not be followed.
 _TO_REGISTERS = "scalarizer<min-bits=32>,instsimplify,early-cse,adce"
-_TO_SIMPLE_LOOPS = "instsimplify,adce,lower-switch,loop-simplify,lcssa"
+_TO_SIMPLE_LOOPS = "early-cse,adce,lower-switch,loop-simplify,lcssa"
 _COMBINE = "instcombine<no-verify-fixpoint>"
 _UNROLL = (
     f"lower-expect,sroa,{_COMBINE},simplifycfg,loop(loop-rotate,loop-unroll-full),"
@@ -28,8 +29,9 @@ _CLEAN_UP = f"lower-expect,simplifycfg,early-cse,{_COMBINE},adce,simplifycfg,loo
 def lower(ir: Builder, target: Target, machine: Ref) -> None:
     """Use the target's matrix instructions where they serve, unless KERMES_MATRIX is `generic`."""
     module = ir.module
-    callers = {*map(values.function_of, collectives.calls(module, *collectives.PRODUCTS))}
-    users = [function for function in module.definitions() if function in callers]
+    multiplying = collectives.calls_by_function(module, *collectives.PRODUCTS)
+    loading = collectives.calls_by_function(module, *collectives.MATRIX_LOADS)
+    users = [f for f in module.definitions() if f in multiplying or f in loading]
     if not users:
         return
     unit = None if os.environ.get("KERMES_MATRIX") == tiles.GENERIC else target.matrix_unit
@@ -42,9 +44,11 @@ def lower(ir: Builder, target: Target, machine: Ref) -> None:
         blocks = dict.fromkeys(map(c.GetInstructionParent, calls))
         for group in [group for block in blocks for group in products.groups(block)]:
             tiles.Emitter(ir, group, unit, target.wave_size).run()
+        module.run_passes(_TO_SIMPLE_LOOPS, machine, on=function)
         if unit:
-            module.run_passes(_TO_SIMPLE_LOOPS, machine, on=function)
             Residence(ir, function, unit.layout, target.wave_size).run()
+        if function in loading:
+            Loads(ir, function).run(unit.layout if unit and target.wave_size == 32 else None)
         module.run_passes("adce", on=function)
     _inline_library(ir, target, machine)
     for function in users:

@@ -17,6 +17,11 @@ Tile = list[Ref]
 """One m16n8 product, or two that share A and so make one of 16 by 16."""
 
 
+def called(value: Ref) -> str:
+    """The name of the function that a value is a call of, if it is one."""
+    return values.name(values.callee(value)) if c.IsACallInst(value) else ""
+
+
 def types(product: Ref) -> str:
     """The end of a product's name, such as `f16` or `s8_u8`."""
     return values.name(values.callee(product)).partition("mma_")[2]
@@ -84,6 +89,6 @@ def groups(block: Ref) -> Iterator[Group]:
             group.views += views
             results.add(instruction)
             views, has_loaded = [], False
-        has_loaded |= bool(c.IsALoadInst(instruction))
+        has_loaded |= c.GetInstructionOpcode(instruction) in (Op.LOAD, Op.FENCE)
     if group.depths:
         yield group

@@ -16,13 +16,9 @@ from kermes.llvm.builder import Builder
 from kermes.llvm.enums import Op
 from kermes.llvm.values import Ref
 from kermes.primitives import PREFIX
-from llvm2gfx.matrix.products import origin, uncast
+from llvm2gfx.matrix.products import called, origin, uncast
 from llvm2gfx.warps.flow import Flow, Loop, ancestors
 from llvm2gfx.warps.uniformity import Uniformity
-
-
-def _called(value: Ref) -> str:
-    return values.name(values.callee(value)) if c.IsACallInst(value) else ""
 
 
 def _leave_behind(enter: Ref, registers: list[Ref]) -> Ref | None:
@@ -30,8 +26,8 @@ def _leave_behind(enter: Ref, registers: list[Ref]) -> Ref | None:
     wanted = [(origin(each), i) for i, each in enumerate(registers) if not c.IsAUndefValue(each)]
     sources = {source if index == place else 0 for (source, index), place in wanted}
     source = sources.pop() if len(sources) == 1 else 0
-    inverse = _called(enter).replace("_enter", "_leave")
-    return source if source and _called(source) == inverse else None
+    inverse = called(enter).replace("_enter", "_leave")
+    return source if source and called(source) == inverse else None
 
 
 class Residence:
@@ -45,7 +41,7 @@ class Residence:
         self._loops = {block: loop for loop in outermost_first for block in loop.blocks}
         name = f"{PREFIX}{layout}_enter"
         self._pending = deque(
-            each for each in values.instructions(function) if _called(each).startswith(name)
+            each for each in values.instructions(function) if called(each).startswith(name)
         )
 
     def run(self) -> None:

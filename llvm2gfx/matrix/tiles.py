@@ -18,12 +18,32 @@ from llvm2gfx.matrix import products
 from llvm2gfx.matrix.products import A, B, C, Group, Tile
 
 GENERIC = "generic"
+LINES = ("rows", "columns")
+"""What the library calls the lines of A and of B."""
+REPEATED = "_repeated"
 _WORDS_IN_A_LINE = 8
 
 
 def layout_for(types: str, unit: MatrixUnit | None) -> str:
     """The prefix of the library's functions for a kind of product."""
     return unit.layout if unit and types in unit.types else GENERIC
+
+
+def call_library(ir: Builder, name: str, result: Ref, *arguments: Ref) -> Ref:
+    """Call one of the library's matrix functions."""
+    function = ir.module.function(PREFIX + name)
+    if not function:
+        function = ir.declare(PREFIX + name, result, [*map(c.TypeOf, arguments)])
+        attributes.add(function, "memory", 0)  # none, so that a call can be dead
+        for promise in ("convergent", "nounwind", "willreturn"):
+            attributes.add(function, promise)
+    return ir.call(function, *arguments)
+
+
+def _factors(tile: Tile) -> tuple[list[Ref], list[Ref]]:
+    """The blocks of A and of B. With no partner, a product gives its columns twice."""
+    left, right = values.arguments(tile[0]), values.arguments(tile[-1])[B]
+    return left[A], [left[B][0], right[0], left[B][1], right[1]]
 
 
 def _used_registers(product: Ref) -> Sequence[int | None]:
@@ -56,11 +76,7 @@ class Emitter:
             c.InstructionEraseFromParent(product)
 
     def _call(self, name: str, result: Ref, *arguments: Ref) -> Ref:
-        function = self._ir.declare(PREFIX + name, result, [*map(c.TypeOf, arguments)])
-        attributes.add(function, "memory", 0)  # none, so that a call can be dead
-        for promise in ("convergent", "nounwind", "willreturn"):
-            attributes.add(function, promise)
-        return self._ir.call(function, *arguments)
+        return call_library(self._ir, name, result, *arguments)
 
     def _step(self, tiles: list[Tile]) -> None:
         ir, types = self._ir, products.types(tiles[0][0])
@@ -72,7 +88,7 @@ class Emitter:
             for tile in tiles
         ]
         generic = functools.partial(self._generic, types, tiles)
-        native = functools.partial(self._multiply, layout, types, tiles)
+        native = functools.partial(self._native, layout, types, tiles)
         if layout == GENERIC:
             sums = generic(sums)
         elif self._wave_size == 32:
@@ -101,26 +117,27 @@ class Emitter:
                     registers[half * count + index] = ir.cast(Op.BITCAST, latest, ir.i32)
         return registers
 
-    def _multiply(
-        self, layout: str, types: str, tiles: list[Tile], sums: list[Ref], *more: Ref
-    ) -> list[Ref]:
-        ir = self._ir
+    def _native(self, layout: str, types: str, tiles: list[Tile], sums: list[Ref]) -> list[Ref]:
+        assert self._unit
+        ir, results = self._ir, []
+        kind = c.VectorType(ir.i32, self._unit.factor_registers // 2)
 
         @functools.cache
-        def factor(lines: str, *registers: Ref) -> Ref:
-            vector = ir.vector(ir.i32, registers)
-            if layout == GENERIC or not self._unit:
-                return vector
-            kind = c.VectorType(ir.i32, self._unit.factor_registers)
-            return self._call(f"{layout}_{lines}", kind, vector)
+        def slab(lines: str, *blocks: Ref) -> Ref:
+            if all(values.integer(block) == 0 for block in blocks):
+                return Ref(c.ConstNull(kind))
+            if blocks[0] == blocks[1]:
+                return self._call(f"{layout}_{lines}{REPEATED}", kind, blocks[0])
+            return self._call(f"{layout}_{lines}", kind, *blocks)
 
-        results = []
         for tile, addend in zip(tiles, sums, strict=True):
-            left = values.arguments(tile[0])
-            right = values.arguments(tile[1])[B] if tile[1:] else [ir.constant(ir.i32, 0)] * 2
-            a = factor("rows", *left[A])
-            b = factor("columns", left[B][0], right[0], left[B][1], right[1])
-            results.append(self._call(f"{layout}_{types}", self._sums, a, b, addend, *more))
+            slabs = [
+                slab(lines, *blocks[k : k + 2])
+                for lines, blocks in zip(LINES, _factors(tile), strict=True)
+                for k in (0, 2)
+            ]
+            is_short = ir.constant(ir.i1, slabs[-1] == c.ConstNull(kind))
+            results.append(self._call(f"{layout}_{types}", self._sums, *slabs, addend, is_short))
         return results
 
     def _end_block(self) -> tuple[Ref, Ref]:
@@ -136,7 +153,11 @@ class Emitter:
         c.BuildBr(ir.ref, rest)
         ir.before(self._last)
         word, *totals = [ir.phi([first], [before]) for first in (ir.constant(ir.i32, 0), *sums)]
-        results = self._multiply(GENERIC, types, tiles, totals, word)
+        factor = functools.cache(lambda *blocks: ir.vector(ir.i32, blocks))
+        results = [
+            self._call(f"{GENERIC}_{types}", self._sums, factor(*a), factor(*b), total, word)
+            for (a, b), total in zip(map(_factors, tiles), totals, strict=True)
+        ]
         following = ir.binary(Op.ADD, word, ir.constant(ir.i32, 1))
         again = ir.compare(Compare.ULT, following, ir.constant(ir.i32, _WORDS_IN_A_LINE))
         body, rest = self._end_block()

@@ -16,8 +16,9 @@ BARRIERS = ("barrier", "barrier_arrive", "barrier_count")
 WARP_OPERATIONS = ("sync_warp", "ballot", "shuffle")
 OPAQUE = (*BARRIERS, *WARP_OPERATIONS, "active_mask", "laneid", "warpid", "grid_wait", "exit")
 PRODUCTS = tuple(name for name in PRIMITIVES if name.startswith("mma_"))
+MATRIX_LOADS = tuple(name for name in PRIMITIVES if name.startswith("ldmatrix_"))
 _PLAIN_FORMS = {"aligned_sync": "sync_warp", "aligned_shuffle": "shuffle"}
-ALIGNED = (*_PLAIN_FORMS, *PRODUCTS)
+ALIGNED = (*_PLAIN_FORMS, *PRODUCTS, *MATRIX_LOADS)
 """These stay opaque too. A whole warp calls each at one place, so they pair with nothing else."""
 
 Meeting = tuple[str | None, int | None]
@@ -26,7 +27,7 @@ Meeting = tuple[str | None, int | None]
 _KINDS = {PRIMITIVES[name].symbol: name for name in OPAQUE}
 _PRODUCTS = {PRIMITIVES[name].symbol for name in PRODUCTS}
 _ALIGNED = {PRIMITIVES[name].symbol for name in ALIGNED}
-_FENCED = {PRIMITIVES[name].symbol for name in (*BARRIERS, "aligned_sync")}
+_FENCED = {PRIMITIVES[name].symbol for name in (*BARRIERS, "aligned_sync", *MATRIX_LOADS)}
 _ACQUIRE, _RELEASE = 4, 5  # LLVMAtomicOrdering
 _NO_MEMORY, _HIDDEN_MEMORY = 0, 0b1100  # the `memory` attribute: none, inaccessiblemem: readwrite
 
@@ -105,7 +106,7 @@ def prepare(ir: Builder) -> None:
             _describe(function, name)
     for call in calls(module, *BARRIERS):
         _fence(ir, call, b"workgroup")
-    for call in calls(module, "sync_warp", "aligned_sync"):
+    for call in calls(module, "sync_warp", "aligned_sync", *MATRIX_LOADS):
         _fence(ir, call, b"wavefront")
     for call in calls(module, "laneid", "warpid"):
         in_range = ir.after(call).compare(Compare.ULT, call, ir.constant(ir.i32, 32))

@@ -8,7 +8,7 @@ from kermes.llvm.values import Ref
 from kermes.targets import Target
 from llvm2gfx import diagnostics, library
 from llvm2gfx.calls import is_kernel
-from llvm2gfx.warps import addresses, collectives, scheduler, shuffles, waiting
+from llvm2gfx.warps import collectives, scheduler, shuffles, waiting
 from llvm2gfx.warps.flow import Flow
 from llvm2gfx.warps.hazards import Hazards
 
@@ -71,7 +71,6 @@ def _lower_collectives(
     if scheduled:
         library.link(module, target)
         module.run_passes("always-inline,function(lower-expect,sroa,instsimplify)", machine)
-    addresses.share_shuffles(ir)
     shuffles.use_fixed_patterns(ir, target)
     collectives.bind_to_library(module)
     library.link(module, target)

@@ -27,13 +27,8 @@ def _places(ir: Builder, form: Form, row_start: Pointer, matrix: int) -> list[Po
 @instruction(f"ldmatrix.{_SHAPE} {{d}}:b32, [row]")
 def ldmatrix(ir: Builder, form: Form, row: Pointer) -> list[Value]:
     """Load matrices from shared memory into a warp's registers."""
-    part = B16 if form.trans else B32
-    places = [_places(ir, form, row, matrix) for matrix in range(form.lanes)]
-    # Each lane reads what others stored, which LLVM must not move past this, in either direction.
-    ir.primitive("aligned_sync", _WHOLE_WARP)
-    loaded = [ir.concatenate([ir.load(place, part) for place in pair]) for pair in places]
-    ir.primitive("aligned_sync", _WHOLE_WARP)
-    return loaded
+    name = f"ldmatrix_x{form.lanes}{'_trans' if form.trans else ''}"
+    return ir.vector_primitive(name, ir.address(row, "shared"))[: form.lanes]
 
 
 @instruction(f"stmatrix.{_SHAPE} [row], {{a}}:b32")
