@@ -7,8 +7,8 @@ lanes that are together inside a loop came into it together.
 """
 
 import functools
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from kermes import primitives
@@ -17,18 +17,14 @@ from kermes.llvm.api import c
 from kermes.llvm.builder import Builder
 from kermes.llvm.enums import Compare, Op
 from kermes.llvm.values import Ref
+from llvm2gfx.matrix.sums import Sums, Terms, inputs
 from llvm2gfx.matrix.tiles import call_library
 from llvm2gfx.warps import collectives
 from llvm2gfx.warps.flow import Flow, Loop
 from llvm2gfx.warps.uniformity import Uniformity, Varies
 
-_MAX_DEPTH = 12
 _MAX_HOISTED = 16  # each takes a register throughout the loop
-_SAME_LOW_BITS = (Op.PTRTOINT, Op.INTTOPTR, Op.TRUNC, Op.FREEZE)
 _ROWS, _ROW_BYTES, _LANE_BYTES = 8, 16, 4
-
-_Terms = tuple[tuple[Ref, int], ...]
-"""Values, each with its factor."""
 
 
 class Matrix(NamedTuple):
@@ -56,7 +52,7 @@ class Request(NamedTuple):
 class _Shuffle(NamedTuple):
     place: Place
     numbers: tuple[int, int]
-    terms: tuple[_Terms, _Terms]
+    terms: tuple[Terms, Terms]
     distance: int
     """What the second matrix's addresses have more than its terms."""
 
@@ -64,7 +60,7 @@ class _Shuffle(NamedTuple):
 class _Plan(NamedTuple):
     shuffle: _Shuffle
     invariant_in: Loop | None
-    added: _Terms
+    added: Terms
     constant: int
 
 
@@ -72,7 +68,7 @@ class Addresses:
     """The addresses of one function, whose loops are simplified and in LCSSA form."""
 
     def __init__(self, ir: Builder, function: Ref) -> None:
-        self._ir, self._function, self._sums = ir, function, _Sums(ir)
+        self._ir, self._function, self._sums = ir, function, Sums(ir)
         self._flow = flow = Flow(function)
         outermost_first = sorted(flow.loops, key=lambda loop: -len(loop.blocks))
         self._loops = {block: loop for loop in outermost_first for block in loop.blocks}
@@ -98,7 +94,7 @@ class Addresses:
                 made[key] = self._shuffled(where, shuffle)
             if (block, shuffle, added) not in made:
                 ir.before(request.before)
-                total = ir.binary(Op.ADD, made[key], self._total(added)) if added else made[key]
+                total = ir.binary(Op.ADD, made[key], self._sums.emit(added)) if added else made[key]
                 shared = ir.pointer_type(primitives.SHARED)
                 made[block, shuffle, added] = ir.cast(Op.INTTOPTR, total, shared)
             ir.before(request.before)
@@ -116,7 +112,7 @@ class Addresses:
         loop = self._loops.get(c.GetInstructionParent(request.before))
         changing = self._changing(first, loop)
         if changing != self._changing(second, loop) or not all(
-            self._uniformity[value] <= Varies.BY_WARP for value, _ in changing
+            self._uniformity[value] <= Varies.BY_WARP for value in inputs(changing)
         ):
             loop, changing = None, ()
         first, second = (tuple(t for t in terms if t not in changing) for terms in (first, second))
@@ -124,21 +120,21 @@ class Addresses:
         shuffle = _Shuffle(request.place, numbers, (first, second), other_constant - constant)
         return _Plan(shuffle, loop, changing, constant)
 
-    def _changing(self, terms: _Terms, loop: Loop | None) -> _Terms:
+    def _changing(self, terms: Terms, loop: Loop | None) -> Terms:
         blocks = loop.blocks if loop else ()
-        return tuple(
-            (value, factor)
-            for value, factor in terms
-            if c.IsAInstruction(value) and c.GetInstructionParent(value) in blocks
-        )
+
+        def changes(value: Ref) -> bool:
+            return bool(c.IsAInstruction(value)) and c.GetInstructionParent(value) in blocks
+
+        return tuple(term for term in terms if any(map(changes, inputs((term,)))))
 
     def _shuffled(self, where: Ref, shuffle: _Shuffle) -> Ref:
         ir, (first, second) = self._ir, shuffle.terms
         source, byte, is_second = self._lanes(shuffle.place, shuffle.numbers)
         ir.before(where)
-        address = ir.intrinsic("llvm.amdgcn.ds.bpermute", [], source, self._total(first))
+        address = ir.intrinsic("llvm.amdgcn.ds.bpermute", [], source, self._sums.emit(first))
         if second != first:
-            other = ir.intrinsic("llvm.amdgcn.ds.bpermute", [], source, self._total(second))
+            other = ir.intrinsic("llvm.amdgcn.ds.bpermute", [], source, self._sums.emit(second))
             address = ir.select(is_second, other, address)
         if shuffle.distance:
             further = ir.select(is_second, self._number(shuffle.distance), self._number(0))
@@ -164,57 +160,3 @@ class Addresses:
 
     def _number(self, number: int) -> Ref:
         return self._ir.constant(self._ir.i32, number % 2**32)
-
-    def _total(self, terms: _Terms) -> Ref:
-        ir, parts = self._ir, []
-        for value, factor in terms:
-            is_integer = c.TypeOf(value) in (ir.i32, ir.i64)
-            part = ir.resize(value, ir.i32) if is_integer else ir.cast(Op.PTRTOINT, value, ir.i32)
-            parts.append(part if factor == 1 else ir.binary(Op.MUL, part, self._number(factor)))
-        return functools.reduce(functools.partial(ir.binary, Op.ADD), parts or [self._number(0)])
-
-
-class _Sums:
-    """Gives the low 32 bits of a value as multiples of other values, plus a constant."""
-
-    def __init__(self, ir: Builder) -> None:
-        self._ir = ir
-        self._layout = c.GetModuleDataLayout(ir.module.ref)
-        self._known: dict[Ref, tuple[_Terms, int]] = {}
-        self._ranks: dict[Ref, int] = {}  # an order of terms that is the same in every run
-
-    def of(self, value: Ref, depth: int = _MAX_DEPTH) -> tuple[_Terms, int]:
-        if (number := values.integer(value)) is not None:
-            return (), number
-        if value not in self._known:
-            parts = self._parts(value) if depth else []
-            terms, constant = Counter({} if parts else {value: 1}), 0
-            for part, factor in parts:
-                inner, inner_constant = self.of(part, depth - 1)
-                terms.update({term: count * factor for term, count in inner})
-                constant += inner_constant * factor
-            self._ranks[value] = len(self._ranks)
-            self._known[value] = self._ordered(terms.items()), constant
-        return self._known[value]
-
-    def _ordered(self, terms: Iterable[tuple[Ref, int]]) -> _Terms:
-        return tuple(sorted(terms, key=lambda term: self._ranks[term[0]]))
-
-    def _parts(self, value: Ref) -> list[tuple[Ref, int]]:
-        """The operands of which a value is a sum, each with its factor. There may be none."""
-        operation, operands = c.GetInstructionOpcode(value), values.operands(value)
-        if not operation or not all(map(self._is_wide, operands)):
-            return []
-        is_disjoint = operation == Op.OR and c.GetIsDisjoint(value)
-        if is_disjoint or operation in (Op.ADD, Op.ZEXT, Op.SEXT, *_SAME_LOW_BITS):
-            return [(operand, 1) for operand in operands]
-        if operation in (Op.MUL, Op.SHL) and (number := values.integer(operands[1])) is not None:
-            return [(operands[0], number if operation == Op.MUL else 1 << number % 64)]
-        if operation == Op.GEP and len(operands) == 2:
-            size = c.ABISizeOfType(self._layout, c.GetGEPSourceElementType(value))
-            return [(operands[0], 1), (operands[1], size)]
-        return []
-
-    def _is_wide(self, value: Ref) -> bool:
-        ir = self._ir
-        return c.TypeOf(value) in (ir.i32, ir.i64, ir.pointer_type(primitives.SHARED))
