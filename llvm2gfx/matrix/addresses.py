@@ -23,7 +23,7 @@ from llvm2gfx.warps import collectives
 from llvm2gfx.warps.flow import Flow, Loop
 from llvm2gfx.warps.uniformity import Uniformity, Varies
 
-_MAX_HOISTED = 16  # each takes a register throughout the loop
+_MAX_HOISTED = 12  # each takes a register throughout the loop
 _ROWS, _ROW_BYTES, _LANE_BYTES = 8, 16, 4
 
 

@@ -76,6 +76,7 @@ class Loads:
                 else:
                     span += _may_change_memory(instruction)
             span += 1
+        self._views = {call: _views(call) for call in self._spans}
         self._order = {call: number for number, call in enumerate(self._spans)}
 
     def run(self, layout: str | None) -> None:
@@ -104,7 +105,7 @@ class Loads:
             for suffix in ("", REPEATED)
         }
         for call in self._spans:
-            for user in (user for view in _views(call) for user in values.users(view)):
+            for user in (user for view in self._views[call] for user in values.users(view)):
                 name = names.get(products.called(user))
                 if name and user not in fused and (matrices := self._matrices(user)):
                     wanted[(name, *matrices)].append(user)
@@ -136,7 +137,7 @@ class Loads:
 
     def _blocks(self, call: Ref, fused: set[Ref]) -> Iterator[_Read]:
         """The matrices that something needs in PTX's layout."""
-        views, used = _views(call), set[int]()
+        views, used = self._views[call], set[int]()
         for view in views:
             if any(user not in fused and user not in views for user in values.users(view)):
                 number = products.origin(view)[1]

@@ -40,8 +40,8 @@ def lower(ir: Builder, target: Target, machine: Ref) -> None:
         values.rename(doubles, f"{PREFIX}{tiles.layout_for('f64', unit)}_f64")
     for function in users:
         module.run_passes(_TO_REGISTERS, machine, on=function)
-        calls = filter(collectives.is_product, values.instructions(function))
-        blocks = dict.fromkeys(map(c.GetInstructionParent, calls))
+        with_products = {*map(c.GetInstructionParent, multiplying[function])}
+        blocks = filter(with_products.__contains__, values.blocks(function))
         for group in [group for block in blocks for group in products.groups(block)]:
             tiles.Emitter(ir, group, unit, target.wave_size).run()
         module.run_passes(_TO_SIMPLE_LOOPS, machine, on=function)
@@ -63,7 +63,7 @@ def _keep_sums_whole(ir: Builder, function: Ref) -> None:
     It would split such phis, and then take minutes to coalesce the registers of a large GEMM.
     """
     sums = c.VectorType(ir.i32, 8)
-    for phi in [each for each in values.instructions(function) if c.IsAPHINode(each)]:
+    for phi in values.with_opcode(values.blocks(function), [Op.PHI]):
         for value in dict.fromkeys(values.operands(phi)) if c.TypeOf(phi) == sums else ():
             if c.GetInstructionOpcode(value) in (Op.INSERT_ELEMENT, Op.SHUFFLE_VECTOR):
                 frozen = ir.after(value).freeze(value)

@@ -40,9 +40,8 @@ class Residence:
         outermost_first = sorted(flow.loops, key=lambda loop: -len(loop.blocks))
         self._loops = {block: loop for loop in outermost_first for block in loop.blocks}
         name = f"{PREFIX}{layout}_enter"
-        self._pending = deque(
-            each for each in values.instructions(function) if called(each).startswith(name)
-        )
+        calls = values.with_opcode(values.blocks(function), [Op.CALL])
+        self._pending = deque(call for call in calls if called(call).startswith(name))
 
     def run(self) -> None:
         """Replace each `enter` whose result is at hand. The `leave` before it is then dead."""

@@ -8,6 +8,7 @@ from ptx2llvm.values import Value
 
 _SHAPE = "sync.aligned.m8n8.{vec:x1|x2|x4}.trans?.{space:shared|shared::cta}?.b16"
 _WHOLE_WARP = -1
+_LOW_HALVES, _HIGH_HALVES = 0x05040100, 0x03020706
 
 
 def _places(ir: Builder, form: Form, row_start: Pointer, matrix: int) -> list[Pointer]:
@@ -46,9 +47,12 @@ def stmatrix(ir: Builder, form: Form, row: Pointer, fragments: list[Value]) -> N
 def movmatrix(ir: Builder, form: Form, a: Value) -> Value:
     """Transpose a matrix in a warp's registers."""
     lane = ir.primitive("laneid")
-    first, shift = (lane & 3) * 8 + (lane >> 3), (lane & 4) * 4
-    words = [ir.primitive("aligned_shuffle", _WHOLE_WARP, a, first + step) for step in (0, 4)]
-    return ir.concatenate([(word >> shift).to(B16) for word in words])
+    # Trade halves with the lane that has the next row or the last, and then put the lanes in order.
+    other = ir.primitive("aligned_shuffle", _WHOLE_WARP, a, lane ^ 4)
+    halves = (lane & 4).ne(0).select(ir.constant(B32, _HIGH_HALVES), _LOW_HALVES)
+    column = ir.primitive("permute_bytes", a, other, halves)
+    source = (lane & 3) * 8 + (lane & 4) + (lane >> 3)
+    return ir.primitive("aligned_shuffle", _WHOLE_WARP, column, source)
 
 
 unsupported(
