@@ -13,8 +13,9 @@ from llvm2gfx.warps.flow import Flow
 from llvm2gfx.warps.hazards import Hazards
 
 _SYNCHRONISING = (*collectives.BARRIERS, *collectives.WARP_OPERATIONS, *collectives.ALIGNED)
+# Blocks are joined first, or instcombine would sink arithmetic across the cuts and cause spills.
 _CLEAN_UP = (
-    "always-inline,function(sroa,infer-address-spaces,early-cse<memssa>,"
+    "always-inline,function(sroa,simplifycfg,infer-address-spaces,early-cse<memssa>,"
     "instcombine<no-verify-fixpoint>,simplifycfg,loop-mssa(licm)),globaldce"
 )
 
