@@ -148,7 +148,8 @@ def _cuts_for_calls(block: Ref, calls: dict[Ref, str]) -> list[Ref]:
         is_aligned = calls[call] in collectives.ALIGNED
         if not (is_aligned and is_together):
             before = c.GetPreviousInstruction(call)
-            has_fence = calls[call] == "aligned_sync" and before and _is_fence(before)
+            is_fenced = calls[call] in ("aligned_sync", *collectives.MATRIX_LOADS)
+            has_fence = is_fenced and before and _is_fence(before)
             cuts.append(before if has_fence else call)  # `is_implied_fence` needs the two together
         is_together = is_aligned
     return cuts
