@@ -1,7 +1,6 @@
 """A function's control-flow graph, with its dominators and loops."""
 
 import functools
-import itertools
 import operator
 from collections import defaultdict
 from collections.abc import Collection, Container, Iterable, Iterator, Mapping
@@ -63,34 +62,30 @@ class Flow:
         found = _immediate_dominators(END, self.predecessors, self.successors)
         return {block: found.get(block, END) for block in self.successors if block != END}
 
-    def common_join(self, one: Ref, other: Ref) -> Ref:
-        """The first block that every path from either passes, which may be one of the two."""
-        seen: set[Ref] = set()
-        chains = itertools.zip_longest(ancestors(one, self.join), ancestors(other, self.join))
-        for block in itertools.chain.from_iterable(chains):
-            if block in seen:
-                return block
-            if block is not None:
-                seen.add(block)
-        return END
+    def first_inevitable(self, blocks: Iterable[Ref]) -> dict[Ref, Ref]:
+        """For each block, the first of some that every path from it passes, if there is one."""
+        found = {block: block for block in blocks}
+        order = _postorder(END, self.predecessors) if found else []
+        if len(order) < len(self.successors):  # `join` leaves out the paths that never end
+            return {}
+        for block in reversed(order[:-1]):
+            if block not in found and self.join[block] in found:
+                found[block] = found[self.join[block]]
+        return found
+
+    @functools.cached_property
+    def dominator_tree(self) -> "Tree":
+        """Each block is under those that every path to it passes."""
+        return Tree(self.entry, self.dominator)
+
+    @functools.cached_property
+    def join_tree(self) -> "Tree":
+        """Each block is under those that every path from it passes."""
+        return Tree(END, self.join)
 
     def dominates(self, above: Ref, below: Ref) -> bool:
         """Whether every path to `below` passes through `above`."""
-        first, last = self._dominated_span[above]
-        return first <= self._dominated_span[below][1] <= last
-
-    @functools.cached_property
-    def _dominated_span(self) -> dict[Ref, tuple[int, int]]:
-        children: dict[Ref, list[Ref]] = {block: [] for block in self.successors}
-        for block, parent in self.dominator.items():
-            children[parent].append(block)
-        spans = {END: (-1, -1)}
-        for number, block in enumerate(_postorder(self.entry, children)):
-            spans[block] = (
-                min((spans[child][0] for child in children[block]), default=number),
-                number,
-            )
-        return spans
+        return self.dominator_tree.is_above(above, below)
 
     def is_reducible(self) -> bool:
         """Whether every cycle has one way in."""
@@ -150,6 +145,33 @@ class Flow:
         """What a block branches on, if it has a choice."""
         has_choice = len(self.successors[block]) > 1
         return c.GetCondition(c.GetBasicBlockTerminator(block)) if has_choice else None
+
+
+class Tree:
+    """A tree of blocks, numbered so that each subtree is a range."""
+
+    def __init__(self, root: Ref, parent: Mapping[Ref, Ref]) -> None:
+        self._parent = parent
+        children = defaultdict(list)
+        for block, above in parent.items():
+            children[above].append(block)
+        self._spans = spans = {END: (-1, -1)}
+        for number, block in enumerate(_postorder(root, children)):
+            first = spans[children[block][0]][0] if children[block] else number
+            spans[block] = first, number
+
+    def is_above(self, above: Ref, below: Ref) -> bool:
+        """Whether a block is another, or one of its ancestors."""
+        first, last = self._spans[above]
+        return first <= self._spans[below][1] <= last
+
+    def above_all(self, blocks: Iterable[Ref]) -> Iterator[Ref]:
+        """The blocks that are above each of some, from the lowest to the root."""
+        lowest, *others = blocks
+        for block in others:
+            while not self.is_above(lowest, block):
+                lowest = self._parent[lowest]
+        return ancestors(lowest, self._parent)
 
 
 def reachable(starts: Iterable[Ref], edges: Edges, stop: Collection[Ref] = ()) -> set[Ref]:

@@ -5,7 +5,6 @@ side waits for a lane on the other: at a barrier, in a warp operation or in a lo
 wave, the two may even be in different warps.
 """
 
-import functools
 import itertools
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
@@ -20,7 +19,7 @@ from llvm2gfx import diagnostics
 from llvm2gfx.calls import is_kernel
 from llvm2gfx.warps import collectives, waiting
 from llvm2gfx.warps.block_set import BlockSet
-from llvm2gfx.warps.flow import END, Flow, Loop, ancestors, reachable
+from llvm2gfx.warps.flow import END, Flow, Loop, reachable
 from llvm2gfx.warps.guards import Guard, Guards, meeting_places
 from llvm2gfx.warps.uniformity import Split, Uniformity, Varies, is_thread_x
 
@@ -58,6 +57,7 @@ class Hazards:
         self._whole_wave = Varies.BY_WARP if wave_size == 32 else Varies.NEVER
         polls = ((loop, waiting.polls(flow, loop, polling_calls)) for loop in flow.loops)
         self._polls = [(loop, reads) for loop, reads in polls if reads]
+        self._polling_loops = {loop.header: loop for loop, _ in self._polls}
 
         self._barriers = self._by_block(calls, collectives.BARRIERS)
         self._warp_operations = self._by_block(calls, collectives.WARP_OPERATIONS)
@@ -66,7 +66,7 @@ class Hazards:
         blocks = flow.successors.keys() - {END}
         every_call = values.with_opcode(blocks, [Op.CALL]) if hidden else []
         opaque = {call: kinds for call in every_call if (kinds := hidden.behind(call))}
-        self._uniformity = Uniformity(function, flow, map(values.callee, opaque))
+        self._uniformity = Uniformity(function, flow, map(values.callee, opaque), self._aligned)
         self._opaque: dict[Ref, Ref] = {}
         for call, kinds in opaque.items():
             self._add_opaque(call, kinds)
@@ -92,7 +92,7 @@ class Hazards:
         before = self.flow.predecessors
         if not is_kernel(self._function):
             return reachable([END], before)
-        waits = [*self._barriers, *self._warp_operations, *(loop.header for loop, _ in self._polls)]
+        waits = [*self._barriers, *self._warp_operations, *self._polling_loops]
         found = reachable(waits, before)
         for block in self.flow.successors:
             if block != END and block not in found and _writes(block):
@@ -112,7 +112,7 @@ class Hazards:
         self._divided = self._arms(self._splits)
         guarded = {guard.block for guard in self.guards}
         self._parted = self._arms(s for s in self._warp_splits if s.block not in guarded)
-        self._never_copied = flow.set_of([*self._opaque, *(loop.header for loop, _ in self._polls)])
+        self._never_copied = flow.set_of([*self._opaque, *self._polling_loops])
 
     def _arms(self, splits: Iterable[Split]) -> BlockSet:
         """The blocks that some lanes may run while others have work left elsewhere."""
@@ -140,7 +140,7 @@ class Hazards:
     def _smallest_regions(self, *, counted: bool) -> list[Region]:
         at_barriers = [split.block for split in self._splits if self._parts_barriers(split)]
         seeds = {*at_barriers, *self._parting_warps()}
-        seeds.update(loop.header for loop, _ in self._polls if self._holds_up_others(loop))
+        seeds.update(self._holding_loops())
         if not seeds and not counted and all(map(self._can_copy, self.guards)):
             return []
         seeds.update(guard.block for guard in self.guards)
@@ -148,17 +148,19 @@ class Hazards:
             return [self._region(seeds, to_the_end=True, counted=counted)]
 
         # One region for all would take in the code between them, and most of a large kernel.
-        found: list[tuple[set[Ref], Region]] = []
+        regions, covered = [], set[Ref]()
         for seed in filter(seeds.__contains__, values.blocks(self._function)):
-            if any(seed in region.blocks for _, region in found):
-                continue
-            own, region = {seed}, self._region({seed})
-            while touched := [each for each in found if _touch(each[1], region)]:
-                found = [each for each in found if each not in touched]
-                own = own.union(*(theirs for theirs, _ in touched))
-                region = self._region(own)
-            found.append((own, region))
-        return [region for _, region in found]
+            if seed not in covered:
+                regions.append(self._region({seed}))
+                covered |= regions[-1].blocks
+        while len(groups := _touching(regions)) < len(regions):
+            regions = [
+                self._region(seeds & set().union(*(each.blocks for each in group)))
+                if len(group) > 1
+                else group[0]
+                for group in groups
+            ]
+        return regions
 
     def _region(
         self, seeds: set[Ref], *, to_the_end: bool = False, counted: bool = False
@@ -173,25 +175,29 @@ class Hazards:
             if seeds <= blocks and self._is_sealed(entry, blocks):
                 break
         # In a region, even a loop that no branch divides may be reached by part of the wave.
-        loops = [loop for loop, _ in self._polls if loop.header in blocks]
+        loops = [self._polling_loops[header] for header in self._polling_loops.keys() & blocks]
         return Region(entry, exit, blocks, loops, counted)
 
-    def _holds_up_others(self, loop: Loop) -> bool:
-        """Whether lanes that stand still while some poll might have ended the wait.
+    def _holding_loops(self) -> Iterable[Ref]:
+        """The headers of loops whose wait could be ended by lanes that stand still meanwhile.
 
-        They cannot if they do nothing before a barrier, which needs the polling lanes too.
+        Those cannot if they do nothing before a barrier, which needs the polling lanes too.
         """
-        if not is_kernel(self._function):
-            return True
-        others = [
-            self.flow.successors[split.block][1 - side]
+        if not (self._polls and is_kernel(self._function)):
+            return self._polling_loops
+        flow = self.flow
+        busy = [*self._warp_operations, *filter(_writes, flow.successors.keys() - {END})]
+        before_work = reachable(
+            busy, flow.predecessors, self._barriers.keys() - self._opaque.keys()
+        )
+        holding = flow.union(
+            split.arms[side]
             for split in self._splits
             for side in (0, 1)
-            if loop.header in split.arms[side]
+            if flow.successors[split.block][1 - side] in before_work
             and not (split.varies == Varies.BY_WARP and split.block in self._single_warp)
-        ]
-        ahead = self.flow.after(others, stop=self._barriers.keys() - self._opaque.keys())
-        return not ahead.isdisjoint(self._warp_operations) or any(map(_writes, ahead))
+        )
+        return filter(holding.__contains__, self._polling_loops)
 
     def _single_warp_blocks(self) -> Iterable[BlockSet]:
         """The blocks that only one warp runs, so that it is alone even in a 64-lane wave."""
@@ -255,16 +261,14 @@ class Hazards:
         return [meeting for meeting, places in self._meeting_places.items() if places & blocks]
 
     def _entries(self, seeds: set[Ref]) -> list[Ref]:
-        chain = ancestors(min(seeds), self.flow.dominator)
-        above = (b for b in chain if b not in self._divided and b != self.flow.entry)
-        common = (b for b in above if all(self.flow.dominates(b, seed) for seed in seeds))
-        return list(itertools.islice(common, _TRIES))
+        common = self.flow.dominator_tree.above_all(seeds)
+        usable = (b for b in common if b not in self._divided and b != self.flow.entry)
+        return list(itertools.islice(usable, _TRIES))
 
     def _exits(self, seeds: set[Ref]) -> list[Ref]:
         """A waiting lane may need anything that others do before their next barrier."""
-        join = self.flow.join
-        common = functools.reduce(self.flow.common_join, (join[seed] for seed in seeds))
-        barriers = (b for b in ancestors(common, join) if b in self._barriers)
+        common = self.flow.join_tree.above_all(self.flow.join[seed] for seed in seeds)
+        barriers = filter(self._barriers.__contains__, common)
         usable = (b for b in barriers if b not in self._divided and b not in self._opaque)
         return list(itertools.islice(usable, _TRIES))
 
@@ -288,9 +292,20 @@ def _writes(block: Ref) -> bool:
     return False
 
 
-def _touch(one: Region, other: Region) -> bool:
-    """Whether two regions overlap, or one leads straight into the other."""
-    return bool(one.blocks & other.blocks) or one.exit in other.blocks or other.exit in one.blocks
+def _touching(regions: list[Region]) -> list[list[Region]]:
+    """Groups of regions that overlap, or of which one leads straight into another."""
+    owners = {block: number for number, region in enumerate(regions) for block in region.blocks}
+    neighbours: dict[int, list[int]] = defaultdict(list)
+    for number, region in enumerate(regions):
+        for other in {owners.get(block, number) for block in (*region.blocks, region.exit)}:
+            neighbours[number].append(other)
+            neighbours[other].append(number)
+    groups, seen = [], set[int]()
+    for number in range(len(regions)):
+        if group := reachable([number], neighbours, stop=seen):
+            groups.append([regions[each] for each in sorted(group)])
+            seen |= group
+    return groups
 
 
 def _selects_one_warp(condition: object) -> bool:

@@ -89,7 +89,10 @@ def _polling_functions(ir: Builder) -> list[Ref]:
 def _inline_polling_functions(ir: Builder) -> None:
     if callees := _polling_functions(ir):
         collectives.inline_into_kernels(callees)
-        ir.module.run_passes("always-inline,globaldce,function(sroa,early-cse,simplifycfg)")
+        callers = collectives.with_callers(callees)
+        ir.module.run_passes("always-inline,globaldce")
+        for function in filter(callers.__contains__, ir.module.definitions()):
+            ir.module.run_passes("sroa,early-cse,simplifycfg", on=function)
 
 
 def _polling_calls(ir: Builder) -> set[Ref]:

@@ -36,7 +36,8 @@ def schedule(ir: Builder, function: Ref, regions: list[Region]) -> None:
     for region in regions:
         _isolate_branch(ir, region.entry)
     registers = _demote(ir, function)
-    _rewrite(ir, function, regions, registers, _paced_edges(Flow(function), parting))
+    back_edges = _paced_edges(Flow(function), parting)
+    _rewrite(ir, function, [(region, []) for region in regions], registers, back_edges)
 
 
 def schedule_copies(ir: Builder, function: Ref, guards: list[Guard]) -> None:
@@ -51,7 +52,7 @@ def schedule_copies(ir: Builder, function: Ref, guards: list[Guard]) -> None:
         ir.before(c.GetBasicBlockTerminator(heads[guard.block])).store(test, verdict)
     registers = _demote(ir, function)
 
-    flow, regions, detours = Flow(function), [], []
+    flow, regions, gates = Flow(function), [], dict[Ref, Ref]()
     paced, back_edges = _paced_edges(flow, parting), list[tuple[Ref, Ref]]()
     in_order, by_exit = _block_sorter(function), defaultdict(list)
     for guard in guards:
@@ -60,38 +61,37 @@ def schedule_copies(ir: Builder, function: Ref, guards: list[Guard]) -> None:
     for exit, starts in by_exit.items():
         copies = _copy(ir, function, in_order(flow.after(starts, stop={exit})))
         back_edges += [(copies[a], copies[b]) for a, b in paced if a in copies and b in copies]
-        entry, choice = _new_block(ir, function), ir.at_entry(function).alloca(ir.i32)
-        chosen = ir.at_end(entry).load(ir.i32, choice)
-        switch = c.BuildSwitch(ir.ref, chosen, copies[starts[0]], 0)
-        for number, start in enumerate(starts):
-            if number:
-                c.AddCase(switch, ir.constant(ir.i32, number), copies[start])
-            detours.append((start, ir.constant(ir.i32, number), choice, entry))
-        regions.append(Region(entry, exit, {entry, *copies.values()}, [], counted_barriers=False))
-    for start, number, choice, entry in detours:
+        for start in starts:
+            gates[start] = _new_block(ir, function)
+            c.BuildBr(ir.at_end(gates[start]).ref, copies[start])
+        region = Region(copies[starts[0]], exit, set(copies.values()), [], counted_barriers=False)
+        regions.append((region, [gates[start] for start in starts]))
+    for start, gate in gates.items():
         c.InstructionEraseFromParent(c.GetBasicBlockTerminator(heads[start]))
-        ir.at_end(heads[start]).store(number, choice)
-        parts = ir.load(ir.i1, verdict)
+        parts = ir.at_end(heads[start]).load(ir.i1, verdict)
         rarely = ir.intrinsic("llvm.expect", [ir.i1], parts, ir.constant(ir.i1, False))
-        c.BuildCondBr(ir.ref, rarely, entry, start)
+        c.BuildCondBr(ir.ref, rarely, gate, start)
     _rewrite(ir, function, regions, registers, back_edges)
 
 
 def _rewrite(
     ir: Builder,
     function: Ref,
-    regions: list[Region],
+    regions: list[tuple[Region, list[Ref]]],
     registers: list[Ref],
     paced_edges: list[tuple[Ref, Ref]],
 ) -> None:
-    """Rewriting a region changes neither the others nor what is live in them."""
+    """Each region comes with its gates: empty blocks that lead into a copy, in place of an entry.
+
+    Rewriting one changes neither the others nor what is live in them.
+    """
     flow, in_order = Flow(function), _block_sorter(function)
     liveness = Liveness(flow, registers)
-    for region in regions:
+    for region, gates in regions:
         # reg2mem has put blocks on some edges.
-        blocks = in_order(flow.after([region.entry], stop={region.exit}))
+        blocks = in_order(flow.after(gates or [region.entry], stop={region.exit}) - {*gates})
         live = liveness.of_region(blocks, region.exit)
-        _Rewriter(ir, flow, region, blocks, live).run(paced_edges)
+        _Rewriter(ir, flow, region, blocks, live).run(gates, paced_edges)
 
 
 def _block_sorter(function: Ref) -> Callable[[Iterable[Ref]], list[Ref]]:
@@ -201,7 +201,7 @@ class _Rewriter:
         function = ir.declare(f"{PREFIX}thread_{name}", result, [*map(c.TypeOf, arguments)])
         return ir.call(function, *arguments)
 
-    def run(self, paced_edges: list[tuple[Ref, Ref]]) -> None:
+    def run(self, gates: list[Ref], paced_edges: list[tuple[Ref, Ref]]) -> None:
         ir, region, flow, ordered = self._ir, self._region, self._flow, self._ordered
         for block in ordered:
             # Lanes that take turns may come to an aligned operation apart.
@@ -216,13 +216,7 @@ class _Rewriter:
         ]
         kinds = {collectives.kind(call) for call, _ in operations}
 
-        start = self._new_block()
-        for block in flow.predecessors[region.entry]:
-            rewriting.redirect(block, region.entry, start)
-        ir.at_end(start)
-        self._call("start", ir.void, ir.constant(ir.i1, region.counted_barriers))
-        c.BuildBr(ir.ref, self._turn)
-
+        self._enter(gates)
         headers = {loop.header for loop in region.waiting_loops}
         for header in filter(headers.__contains__, ordered):
             latches = [b for b in flow.predecessors[header] if flow.dominates(header, b)]
@@ -239,7 +233,8 @@ class _Rewriter:
         ir.at_end(self._turn)
         switch = c.BuildSwitch(ir.ref, self._call("next", ir.i32), self._meet, 0)
         for number, block in enumerate([region.entry, *self._resumes]):
-            c.AddCase(switch, ir.constant(ir.i32, number), block)
+            if number or not gates:
+                c.AddCase(switch, ir.constant(ir.i32, number), block)
         ir.at_end(self._meet)
         present = (
             not kinds.isdisjoint(group)
@@ -248,13 +243,33 @@ class _Rewriter:
         more = self._call("schedule", ir.i1, *(ir.constant(ir.i1, flag) for flag in present))
         c.BuildCondBr(ir.ref, more, self._turn, leave)
 
+    def _enter(self, gates: list[Ref]) -> None:
+        """Send the ways into the region to the first turn."""
+        ir, entry, start = self._ir, self._region.entry, self._new_block()
+        ir.at_end(start)
+        self._call("start", ir.void, ir.constant(ir.i1, self._region.counted_barriers))
+        if gates:
+            # A lane comes in as if it resumed, or else every gate's registers would be live at all.
+            choice = ir.at_entry(self._function).alloca(ir.i32)
+            self._call("pause", ir.void, ir.at_end(start).load(ir.i32, choice))
+            for gate in gates:
+                (then,) = self._flow.successors[gate]
+                self._resumes.append(resume := self._new_block())
+                c.InstructionEraseFromParent(c.GetBasicBlockTerminator(gate))
+                ir.at_end(gate).store(ir.constant(ir.i32, len(self._resumes)), choice)
+                self._carry(self._live[then], gate, resume, then, by_way_of=start)
+        else:
+            for block in self._flow.predecessors[entry]:
+                rewriting.redirect(block, entry, start)
+        c.BuildBr(ir.at_end(start).ref, self._turn)
+
     def _pause(self, then: Ref, live: list[Ref]) -> Ref:
         """A block that ends the lane's turn. Its next one starts at `then`."""
         ir, pause, resume = self._ir, self._new_block(), self._new_block()
         self._resumes.append(resume)
         ir.at_end(pause)
         self._call("pause", ir.void, ir.constant(ir.i32, len(self._resumes)))
-        self._carry(live, pause, resume, then)
+        self._carry(live, pause, resume, then, by_way_of=self._meet)
         return pause
 
     def _leave(self) -> Ref:
@@ -269,10 +284,10 @@ class _Rewriter:
             rewriting.redirect(block, exit, finish)
         ir.at_end(finish)
         self._call("finish", ir.void)
-        self._carry(self._live[exit], finish, leave, exit)
+        self._carry(self._live[exit], finish, leave, exit, by_way_of=self._meet)
         return leave
 
-    def _carry(self, live: list[Ref], pause: Ref, resume: Ref, then: Ref) -> None:
+    def _carry(self, live: list[Ref], pause: Ref, resume: Ref, then: Ref, by_way_of: Ref) -> None:
         """Pass registers from one block to another through slots that all pauses share.
 
         Otherwise every value that is live at any pause would occupy a register at all of them.
@@ -286,7 +301,7 @@ class _Rewriter:
                 self._slots[key] = ir.at_entry(self._function).alloca(kind)
             ir.store(ir.at_end(pause).load(kind, register), self._slots[key])
             ir.store(ir.at_end(resume).load(kind, self._slots[key]), register)
-        c.BuildBr(ir.at_end(pause).ref, self._meet)
+        c.BuildBr(ir.at_end(pause).ref, by_way_of)
         c.BuildBr(ir.at_end(resume).ref, then)
 
     def _wait_at(self, call: Ref, live: list[Ref]) -> None:

@@ -13,7 +13,7 @@ from kermes.llvm.values import Ref
 from llvm2gfx.calls import is_kernel
 from llvm2gfx.warps import collectives
 from llvm2gfx.warps.block_set import BlockSet
-from llvm2gfx.warps.flow import Flow
+from llvm2gfx.warps.flow import END, Flow
 
 
 class Varies(IntEnum):
@@ -46,11 +46,15 @@ _PER_LANE = tuple(
 class Uniformity:
     """The analysis of one function, which must be in LCSSA form.
 
-    It looks only at what the branches and the `wanted` values are computed from.
+    It looks only at what the branches and the `wanted` values are computed from. A whole warp must
+    be together in the `aligned` blocks.
     """
 
-    def __init__(self, function: Ref, flow: Flow, wanted: Iterable[Ref] = ()) -> None:
+    def __init__(
+        self, function: Ref, flow: Flow, wanted: Iterable[Ref] = (), aligned: Iterable[Ref] = ()
+    ) -> None:
         self._flow = flow
+        self._next_aligned = flow.first_inevitable(aligned)
         self._levels: dict[Ref, Varies] = {}
         self._pending: list[Ref] = []
         self.splits: dict[Ref, Split] = {}
@@ -137,10 +141,15 @@ class Uniformity:
 
     def _split(self, block: Ref, level: Varies) -> None:
         flow, known = self._flow, self.splits.get(block)
-        if len(flow.successors.get(block, ())) < 2 or level <= (known.varies if known else 0):
+        onward = flow.successors.get(block, [])
+        if len(onward) < 2 or not level:
             return
         join = flow.join[block]
-        arms = [flow.between(successor, join) for successor in flow.successors[block]]
+        arms = [flow.between(successor, join) for successor in onward]
+        if any(self._next_aligned.get(onward[s], END) in arms[s] - arms[1 - s] for s in (0, 1)):
+            level = Varies.BY_WARP  # as PTX demands of a condition for an aligned instruction
+        if known and level <= known.varies:
+            return
         self.splits[block] = Split(block, level, arms)
         between, end = arms[0] | arms[1], flow.set_of([join])
         # Lanes leave such a loop in different turns, with different values.

@@ -55,6 +55,9 @@ SCHEDULED = {
     "shuffle_in_both_arms": ("if (v) v = __shfl_sync(~0u, v, 3); else v = __shfl_sync(~0u, n, t);", ALWAYS),
     "matrix_in_both_arms": (f"if (threadIdx.y) {{ {LOAD} v++; }} else {{ v *= n; {LOAD} }} {LOAD}", NEVER),
     "matrix_between_sums": (f"if (threadIdx.y) {{ {SUM} }} {LOAD} {SUM}", NEVER),
+    "matrix_keeps_loop_whole": (f"for (int i = t; i < n; i += 64) {{ {SUM} {LOAD} }} {SUM}", NEVER),
+    "matrix_may_be_skipped": (f"if (p[t + 1]) {{ {SUM} if (n) {{ {LOAD} }} }} {SUM}", GUARDED),
+    "matrix_keeps_warps_whole": (f"if (threadIdx.y) {{ {TURN} {LOAD} }} else {{ {TURN} }}", ON_WAVE64),
     "matrix_under_loaded_bound": (f"for (int i = 0; i < p[t]; i++) {{ {LOAD} }}", NEVER),
 }  # fmt: skip
 CHEAP = {
