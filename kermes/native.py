@@ -12,6 +12,7 @@ from pathlib import Path
 
 from kermes import cache, fatbin, toolchain
 from kermes.diagnostics import error
+from kermes.llvm.module import Context
 
 NO_COMPILER = error(
     "no-host-compiler",
@@ -84,7 +85,11 @@ def static_library(output: Path, objects: Iterable[Path]) -> None:
 def device_bitcode(output: Path, sources: Iterable[Path], *flags: Argument) -> None:
     """Compile C++ files to one bitcode library for every AMD target."""
     objects = _objects(toolchain.program("clang++"), sources, [*DEVICE_FLAGS, *flags])
-    run([toolchain.program("llvm-link"), "-o", output, *objects])
+    with Context() as context:
+        library, *others = (context.read_bitcode(path.read_bytes()) for path in objects)
+        for other in others:
+            library.link(other)
+        output.write_bytes(library.bitcode())
 
 
 def _objects(compiler: str, sources: Iterable[Path], flags: Sequence[Argument]) -> list[Path]:

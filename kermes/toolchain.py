@@ -5,12 +5,12 @@ from pathlib import Path
 
 from kermes import cache
 
-LLVM_MAJOR = 22
+LLVM_MAJOR = 23
 PACKAGES = (
-    "clang-22 22.1.*",
+    "clang-23 23.1.*",
     "lld 22.1.*",
     "llvm-tools 22.1.*",
-    "libclang13 22.1.*",
+    "libclang13 23.1.*",
     "rocm-device-libs 6.4.*",
     "hip-runtime-amd 6.3.*",
     "cccl ==2.8.5",

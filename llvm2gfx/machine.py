@@ -8,13 +8,10 @@ from pathlib import Path
 from typing import Any
 
 from kermes import toolchain
-from kermes.llvm import api
 from kermes.llvm.api import c
-from kermes.llvm.builder import Builder
-from kermes.llvm.module import Context, LlvmError, Module, take_buffer
+from kermes.llvm.module import LlvmError, Module, take_buffer
 from kermes.llvm.values import Ref, message
 from kermes.targets import Target
-from llvm2gfx import hoists
 
 TRIPLE = b"amdgcn-amd-amdhsa"
 _AGGRESSIVE, _PIC, _SMALL_CODE, _OBJECT_FILE = 3, 2, 3, 1  # from llvm-c/TargetMachine.h
@@ -50,16 +47,6 @@ class Machine:
 
     def code_object(self, module: Module) -> bytes:
         """Generate and link machine code."""
-        original = module.bitcode()
-        # Passes go by the order of uses, which bitcode loses. So start from just what llc would.
-        module = module.context.read_bitcode(original)
-        relocatable = self._generate(module)
-        if hoists.may_have_happened(module):
-            relocatable = self._generate_without_hoists(original, module.context) or relocatable
-        options = ["-shared", "--no-undefined", "--threads=1", "-o", "-"]
-        return _run_on(relocatable, "ld.lld", *options)
-
-    def _generate(self, module: Module) -> bytes:
         buffer, reason = ctypes.c_void_p(), ctypes.c_void_p()
         if c.TargetMachineEmitToMemoryBuffer(
             self.ref, module.ref, _OBJECT_FILE, ctypes.byref(reason), ctypes.byref(buffer)
@@ -67,21 +54,7 @@ class Machine:
             raise LlvmError(message(reason.value))
         relocatable = take_buffer(buffer.value or 0)
         module.context.check()
-        return relocatable
-
-    def _generate_without_hoists(self, bitcode: bytes, context: Context) -> bytes | None:
-        """Machine code, or None if there turns out to be no hoist."""
-        # Only llc can stop between passes: in this process that would be every thread's option.
-        llc = [
-            *("llc", "-O3", f"-mcpu={self._name}", f"-mattr={self._features}", "-o", "-"),
-            *("-relocation-model=pic", "-disable-verify", *api.OPTIONS),
-        ]
-        documents = _run_on(bitcode, *llc, f"-stop-before={hoists.PASS}").decode()
-        module = context.read_text(documents.partition("\n...\n")[0].removeprefix("--- |"))
-        if not hoists.happens(Module(context, c.CloneModule(module.ref)), self.ref):
-            return None
-        hoists.prevent(Builder(module))
-        return _run_on(module.bitcode(), *llc, f"-start-before={hoists.PASS}", "-filetype=obj")
+        return _run_on(relocatable, "ld.lld", "-shared", "--no-undefined", "--threads=1", "-o", "-")
 
 
 def _run_on(content: bytes, tool: str, *options: str) -> bytes:

@@ -25,6 +25,7 @@ from llvm2gfx import (
     long_blocks,
     machine,
     overflow,
+    restrict,
 )
 from llvm2gfx.matrix import lowering as matrix
 from llvm2gfx.retarget import retarget
@@ -85,6 +86,7 @@ def _optimise(module: Module, target: Target, generator: machine.Machine) -> Non
     device_runtime.lower(ir)
     collectives.prepare(ir)
     library.link(module, target)
+    restrict.weaken(module)
     # This is `default<O3>` less the pass that decides which registers a kernel is given.
     level = "O1" if module.flag(primitives.DEBUG) else "O3"
     module.run_passes(f"lto-pre-link<{level}>,elim-avail-extern", generator.ref)

@@ -90,6 +90,22 @@ def split_before(ir: Builder, instruction: Ref) -> Ref:
     return head
 
 
+def merge_returns(ir: Builder, function: Ref) -> None:
+    """Leave a function at most one `ret`."""
+    ends = map(c.GetBasicBlockTerminator, values.blocks(function))
+    returns = [end for end in ends if c.GetInstructionOpcode(end) == Op.RET]
+    if len(returns) < 2:
+        return
+    blocks = [c.GetInstructionParent(each) for each in returns]
+    results = [result for each in returns for result in values.operands(each)]
+    last = c.AppendBasicBlockInContext(ir.context, function, b"")
+    for each in returns:
+        c.BuildBr(ir.before(each).ref, last)
+        c.InstructionEraseFromParent(each)
+    ir.at_end(last)
+    c.BuildRet(ir.ref, ir.phi(results, blocks) if results else None)
+
+
 def localise(ir: Builder, variable: Ref, address_in: Callable[[Ref], Ref]) -> None:
     """Make instructions use `address_in(their function)` for a variable's generic address."""
     addresses: dict[Ref, Ref] = {}

@@ -30,15 +30,23 @@ using FormatRef = const CONSTANT Format&;
 
 INLINE ImageRef image_of(uint64_t object) { return *(const CONSTANT Image*)object; }
 
-template <class T>
-INLINE T least(T a, T b) {
+INLINE float least(float a, float b) { return __builtin_elementwise_minnum(a, b); }
+INLINE float most(float a, float b) { return __builtin_elementwise_maxnum(a, b); }
+
+template <class Integers>
+INLINE Integers least(Integers a, Integers b) {
   return __builtin_elementwise_min(a, b);
+}
+
+template <class Integers>
+INLINE Integers most(Integers a, Integers b) {
+  return __builtin_elementwise_max(a, b);
 }
 
 // A NaN gives `low`.
 template <class T>
 INLINE T clamped(T value, T low, T high) {
-  return least(__builtin_elementwise_max(value, low), high);
+  return least(most(value, low), high);
 }
 
 INLINE uint64_t address_of(LevelRef level, uint32_t byte, uint32_t row, uint32_t slice) {
@@ -90,7 +98,7 @@ INLINE Channels widened(FormatRef format, Words stored) {
   }
   // The two lowest numbers of a signed format both stand for -1.
   numbers = __builtin_convertvector(Ints(whole), Floats);
-  numbers = __builtin_elementwise_max(numbers, Floats(-format.unit));
+  numbers = __builtin_elementwise_maxnum(numbers, Floats(-format.unit));
   if (encoding != SRGB) return Words(numbers);
   return Words(Floats{from_srgb(numbers.x), from_srgb(numbers.y), from_srgb(numbers.z), numbers.w});
 }

@@ -130,7 +130,6 @@ def _describe(function: Ref, name: str) -> None:
 
 
 def _fence(ir: Builder, call: Ref, scope_name: bytes) -> None:
-    # Only a fence stops accesses through `__restrict__` pointers from crossing the call.
     scope = c.GetSyncScopeID(ir.context, scope_name, len(scope_name))
     c.BuildFenceSyncScope(ir.before(call).ref, _RELEASE, scope, b"")
     c.BuildFenceSyncScope(ir.after(call).ref, _ACQUIRE, scope, b"")

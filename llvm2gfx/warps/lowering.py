@@ -45,7 +45,8 @@ def _make_reducible(ir: Builder, function: Ref) -> None:
 def _normalise(ir: Builder, function: Ref) -> None:
     """Put a function in the form that the analyses need."""
     _make_reducible(ir, function)
-    ir.module.run_passes("unreachableblockelim,lower-switch,mergereturn,lcssa", on=function)
+    rewriting.merge_returns(ir, function)
+    ir.module.run_passes("unreachableblockelim,lower-switch,lcssa", on=function)
 
 
 def _lower_collectives(

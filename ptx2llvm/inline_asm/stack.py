@@ -20,6 +20,9 @@ def allocate(module: Module, statements: list[Ref]) -> None:
     ]
     for function in postponed:
         attributes.remove(function, "alwaysinline")
+    for function in module.definitions():
+        for name in ("target-cpu", "target-features"):  # LLVM inlines only where these agree
+            attributes.remove(function, name)
     module.run_passes("always-inline")
     for function in postponed:
         attributes.force_inline(function)
