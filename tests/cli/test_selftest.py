@@ -56,7 +56,7 @@ def test_each_failure_is_told_apart_and_nothing_private_is_reported(selftest, tm
         *("area/crashes: FAILED (signal 6", "area/hangs: TIMED OUT"),
         *("area/says_nothing: FAILED (exit status 0", "out| $HOME/x ?\ufffd"),
         *("area/floods: passed", "bytes left out]", "area/takes_flags: passed"),
-        *("KERMES_DEVICE=sim:gfx942", "libamdhip64.so.6.", "clang-22-22."),
+        *("KERMES_DEVICE=sim:gfx942", "libamdhip64.so.6.", "clang-23-23."),
     ):
         assert expected in report
     for private in ("hunter2", tmp_path, toolkit.parents[1], harness.ROOT):
