@@ -58,14 +58,26 @@ def extract_second_form(context: Context, bitcode: bytes, kernel: str) -> tuple[
     module = _link_from(whole, {kernel})
     if _code_state(module) or any(device_runtime.indirect_calls(module)):
         raise diagnostics.NO_OVERFLOW(why="takes a function's address or uses the device runtime")
-    borrowed = []
+    borrowed, tables = [], []
     for variable in module.variables():
         if (name := values.name(variable)) in exported:
             borrowed += [] if _is_managed(variable) else [name]
             c.SetSection(variable, primitives.MANAGED.encode())
         elif _is_state(variable):
             raise diagnostics.NO_OVERFLOW(why="has a static variable")
+        elif _may_change(variable):
+            tables.append(name)
+    if tables:
+        # This kernel only reads them, but another may write them.
+        whole = context.read_bitcode(bitcode)
+        if any(_is_state(each) for each in whole.variables() if values.name(each) in tables):
+            raise diagnostics.NO_OVERFLOW(why="reads a static variable")
     return module, borrowed
+
+
+def _may_change(variable: Ref) -> bool:
+    is_shared = rewriting.address_space(variable) == primitives.SHARED
+    return not (is_shared or c.IsDeclaration(variable) or c.IsGlobalConstant(variable))
 
 
 def _link_from(whole: Module, roots: Container[str]) -> Module:

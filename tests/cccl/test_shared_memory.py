@@ -22,10 +22,13 @@ def test_dynamic_memory_that_cannot_move_is_refused_aloud(build):
     program = build(
         '#include "check.h"\n'
         "__global__ void counts(int* p) { static int calls; *p = ++calls; }\n"
+        "static __device__ int hidden;\n"
+        "__global__ void writes(int* p) { hidden = *p; }\n"
+        "__global__ void reads(int* p) { *p = hidden; }\n"
         '__global__ void asks(int* p) { asm("mov.u32 %0, %%dynamic_smem_size;" : "=r"(*p)); }\n'
         "int main() {\n"
         "  auto size = cudaFuncAttributeMaxDynamicSharedMemorySize;\n"
-        "  for (auto kernel : {counts, asks}) {\n"
+        "  for (auto kernel : {counts, reads, asks}) {\n"
         "    OK(cudaFuncSetAttribute(kernel, size, 65536));\n"
         "    EXPECT_EQ(cudaFuncSetAttribute(kernel, size, 90000), cudaErrorInvalidValue);\n"
         "  }\n"
@@ -34,8 +37,9 @@ def test_dynamic_memory_that_cannot_move_is_refused_aloud(build):
         "}\n"
     )
     done = harness.run_on("gfx942", program, check=True)
-    assert done.stderr.count("more than the 65536 bytes of shared memory that gfx942 has") == 2
+    assert done.stderr.count("more than the 65536 bytes of shared memory that gfx942 has") == 3
     assert "has a static variable" in done.stderr
+    assert "reads a static variable" in done.stderr
     assert "reads %dynamic_smem_size" in done.stderr
 
 
