@@ -86,10 +86,7 @@ def device_bitcode(output: Path, sources: Iterable[Path], *flags: Argument) -> N
     """Compile C++ files to one bitcode library for every AMD target."""
     objects = _objects(toolchain.program("clang++"), sources, [*DEVICE_FLAGS, *flags])
     with Context() as context:
-        library, *others = (context.read_bitcode(path.read_bytes()) for path in objects)
-        for other in others:
-            library.link(other)
-        output.write_bytes(library.bitcode())
+        output.write_bytes(context.read_linked(map(Path.read_bytes, objects)).bitcode())
 
 
 def _objects(compiler: str, sources: Iterable[Path], flags: Sequence[Argument]) -> list[Path]:

@@ -7,6 +7,7 @@ from kermes import names, primitives
 from kermes.diagnostics import KermesError, Location
 from kermes.llvm import rewriting, values
 from kermes.llvm.api import c
+from kermes.llvm.enums import Visibility
 from kermes.llvm.module import Module
 from kermes.llvm.values import Ref
 from kermes.targets import Target
@@ -28,6 +29,7 @@ def undefined(module: Module) -> list[Ref]:
         for value in (*module.functions(), *module.variables())
         if c.IsDeclaration(value)
         and c.GetFirstUse(value)
+        and c.GetVisibility(value) != Visibility.PROTECTED  # or else another part defines it
         and rewriting.address_space(value) != primitives.SHARED
         and not re.match(rf"llvm\.(?!nvvm\.)|{primitives.PREFIX}", values.name(value))
     ]

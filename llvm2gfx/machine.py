@@ -4,6 +4,7 @@ import ctypes
 import functools
 import subprocess
 import tempfile
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -45,8 +46,8 @@ class Machine:
         c.DisposeTargetData(self.data_layout)
         c.DisposeTargetMachine(self.ref)
 
-    def code_object(self, module: Module) -> bytes:
-        """Generate and link machine code."""
+    def generate(self, module: Module) -> bytes:
+        """Generate a relocatable object."""
         buffer, reason = ctypes.c_void_p(), ctypes.c_void_p()
         if c.TargetMachineEmitToMemoryBuffer(
             self.ref, module.ref, _OBJECT_FILE, ctypes.byref(reason), ctypes.byref(buffer)
@@ -54,13 +55,17 @@ class Machine:
             raise LlvmError(message(reason.value))
         relocatable = take_buffer(buffer.value or 0)
         module.context.check()
-        return _run_on(relocatable, "ld.lld", "-shared", "--no-undefined", "--threads=1", "-o", "-")
+        return relocatable
 
 
-def _run_on(content: bytes, tool: str, *options: str) -> bytes:
+def link(relocatables: Sequence[bytes]) -> bytes:
+    """Make a code object."""
     with tempfile.TemporaryDirectory(prefix="kermes-") as folder:
-        Path(folder, "device").write_bytes(content)
-        command = [toolchain.program(tool), *options, "device"]
+        names = [f"part{number}" for number in range(len(relocatables))]
+        for name, content in zip(names, relocatables, strict=True):
+            Path(folder, name).write_bytes(content)
+        options = ["-shared", "--no-undefined", "--threads=1", "-o", "-"]
+        command = [toolchain.program("ld.lld"), *options, *names]
         done = subprocess.run(command, cwd=folder, capture_output=True)
     if done.returncode:
         raise LlvmError(done.stderr.decode(errors="replace"))

@@ -23,25 +23,29 @@ _DERIVING = (Op.GEP, Op.ADDRSPACECAST, Op.BITCAST, Op.PHI, Op.SELECT)
 def plan(bitcode: bytes) -> list[list[str]]:
     """The roots of each piece."""
     with Context() as context:
-        module = context.read_bitcode(bitcode)
-        roots = [value for value in _definitions(module) if _is_root(value)]
-        _expose_only(module, set(roots))
-        module.run_passes("globaldce")
-        groups = _Groups()
-        groups.join_users(_code_state(module))
-        for variable in module.variables():
-            if _is_state(variable):
-                groups.join_users([variable])
-        pieces = defaultdict(list)
-        for root in roots:
-            pieces[groups.leader(root)].append(values.name(root))
-        return list(pieces.values())
+        return plan_in(context.read_bitcode(bitcode), linked=False)
+
+
+def plan_in(module: Module, *, linked: bool) -> list[list[str]]:
+    """Plan in a module, which this spoils. `linked` pieces can share exported variables."""
+    roots = [value for value in _definitions(module) if _is_root(value)]
+    _expose_only(module, set(roots))
+    module.run_passes("globaldce")
+    groups = _Groups()
+    groups.join_users(_code_state(module))
+    for variable in module.variables():
+        if not (linked and _is_root(variable)) and _is_state(variable):
+            groups.join_users([variable])
+    pieces = defaultdict(list)
+    for root in roots:
+        pieces[groups.leader(root)].append(values.name(root))
+    return list(pieces.values())
 
 
 def extract(bitcode: bytes, roots: Container[str]) -> bytes:
     """The bitcode of one piece. The bodies of other pieces' functions are never parsed."""
     with Context() as context:
-        return _link_from(context.read_bitcode(bitcode, lazily=True), roots).bitcode()
+        return link_from(context.read_bitcode(bitcode, lazily=True), roots).bitcode()
 
 
 def extract_second_form(context: Context, bitcode: bytes, kernel: str) -> tuple[Module, list[str]]:
@@ -55,7 +59,7 @@ def extract_second_form(context: Context, bitcode: bytes, kernel: str) -> tuple[
         for each in whole.variables()
         if not c.IsDeclaration(each) and _is_root(each)
     }
-    module = _link_from(whole, {kernel})
+    module = link_from(whole, {kernel})
     if _code_state(module) or any(device_runtime.indirect_calls(module)):
         raise diagnostics.NO_OVERFLOW(why="takes a function's address or uses the device runtime")
     borrowed, tables = [], []
@@ -80,7 +84,8 @@ def _may_change(variable: Ref) -> bool:
     return not (is_shared or c.IsDeclaration(variable) or c.IsGlobalConstant(variable))
 
 
-def _link_from(whole: Module, roots: Container[str]) -> Module:
+def link_from(whole: Module, roots: Container[str]) -> Module:
+    """A new module with some roots of a lazily read one, and a private copy of all they use."""
     piece = whole.context.read_text("")
     _expose_only(whole, {value for value in _definitions(whole) if values.name(value) in roots})
     c.SetTarget(piece.ref, c.GetTarget(whole.ref))

@@ -1,8 +1,10 @@
 """The stages from portable bitcode to code objects."""
 
+import contextlib
 import os
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
 
 from kermes import fatbin, objectfile, primitives
 from kermes.llvm import attributes
@@ -25,6 +27,7 @@ from llvm2gfx import (
     long_blocks,
     machine,
     overflow,
+    parts,
     restrict,
 )
 from llvm2gfx.matrix import lowering as matrix
@@ -37,8 +40,16 @@ Observer = Callable[[Target, Module], None]
 _STACK_BYTES = 256 << 20  # LLVM recurses on the depth of expressions
 
 
+class _Compiled(NamedTuple):
+    """One part, for one target."""
+
+    relocatable: bytes
+    kernels: list[fatbin.Kernel]
+    optimised: bytes
+
+
 def compile_all(
-    bitcode: bytes, targets: Sequence[Target], observe: Observer = lambda *_: None
+    bitcode: bytes, targets: Sequence[Target], observe: Observer | None = None
 ) -> list[fatbin.Code]:
     """Compile a whole program's portable bitcode for each target, on all cores."""
     from concurrent.futures import ThreadPoolExecutor
@@ -47,32 +58,56 @@ def compile_all(
     threading.stack_size(_STACK_BYTES)
     pool = ThreadPoolExecutor(len(os.sched_getaffinity(0)))
     try:
-        return list(pool.map(lambda target: _compile(bitcode, target, observe), targets))
+        divided = parts.divide(bitcode)
+        started = [
+            [pool.submit(_compile, part, target, bool(observe)) for part in divided]
+            for target in targets
+        ]
+        return [
+            _join([job.result() for job in jobs], target, observe)
+            for target, jobs in zip(targets, started, strict=True)
+        ]
     finally:
-        pool.shutdown(wait=False)  # after a signal, LLVM may be minutes from returning
+        # After a signal, LLVM may be minutes from returning.
+        pool.shutdown(wait=False, cancel_futures=True)
 
 
-def _compile(bitcode: bytes, target: Target, observe: Observer) -> fatbin.Code:
-    with machine.Machine(target) as generator, Context() as context:
-        try:
-            module = context.read_bitcode(bitcode)
-            parameters = calls.kernel_parameters(module)
-            retarget(module, generator.data_layout)
-            _optimise(module, target, generator)
-            fences.keep_waits(Builder(module), target)
-            long_blocks.divide(Builder(module))
-            atomic_marks.mark(Builder(module))
-            module.verify()
-            observe(target, module)
-            code_object = generator.code_object(module)
-            found = objectfile.kernels(code_object, target)
-            kernels = [
-                _with_architecture(module, each)._replace(parameters=parameters.get(each.name, ()))
-                for each in found
-            ]
-        except LlvmError as failure:
-            raise diagnostics.explain(failure, target) from None
-    return fatbin.Code(target.name, code_object, kernels)
+def _compile(part: parts.Part, target: Target, keep_ir: bool) -> _Compiled:
+    with machine.Machine(target) as generator, Context() as context, _explained(target):
+        module = part.read(context)
+        parameters = calls.kernel_parameters(module)
+        retarget(module, generator.data_layout)
+        part.disown_variables(module)
+        _optimise(module, target, generator)
+        fences.keep_waits(Builder(module), target)
+        long_blocks.divide(Builder(module))
+        atomic_marks.mark(Builder(module))
+        part.share_runtime_links(module)
+        module.verify()
+        optimised = module.bitcode() if keep_ir else b""
+        relocatable = generator.generate(module)
+        kernels = [
+            _with_architecture(module, each)._replace(parameters=parameters.get(each.name, ()))
+            for each in objectfile.kernels(relocatable, target)
+        ]
+    return _Compiled(relocatable, kernels, optimised)
+
+
+def _join(compiled: list[_Compiled], target: Target, observe: Observer | None) -> fatbin.Code:
+    with _explained(target):
+        if observe:
+            with Context() as context:
+                observe(target, context.read_linked(part.optimised for part in compiled))
+        code_object = machine.link([part.relocatable for part in compiled])
+    return fatbin.Code(target.name, code_object, [k for part in compiled for k in part.kernels])
+
+
+@contextlib.contextmanager
+def _explained(target: Target) -> Iterator[None]:
+    try:
+        yield
+    except LlvmError as failure:
+        raise diagnostics.explain(failure, target) from None
 
 
 def _with_architecture(module: Module, kernel: fatbin.Kernel) -> fatbin.Kernel:

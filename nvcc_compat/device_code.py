@@ -27,7 +27,9 @@ def finish(job: Job, module: Module, stem: str) -> fatbin.FatBinary:
         return fatbin.FatBinary([])
     if not job.targets:  # the lines stay, for the errors that are yet to be found
         return fatbin.FatBinary([], module.bitcode())
-    codes = pipeline.compile_all(module.bitcode(), job.targets, keep_ir)
+    codes = pipeline.compile_all(
+        module.bitcode(), job.targets, keep_ir if job.options.keep else None
+    )
     if record.PATH:
         record.note_code(code.code_object for code in codes)
     for code in codes:

@@ -65,7 +65,7 @@ _SIGNATURES = {
     "q:p": "ConstIntGetZExtValue GetArrayLength2 GetEnumAttributeValue GetSectionSize",
     "l:p": "ConstIntGetSExtValue",
     "p:s": "CreateTargetData",
-    "p:ps": "GetNamedFunction GetNamedGlobal",
+    "p:ps": "GetNamedFunction GetNamedGlobal GetOrInsertComdat",
     "v:ps": "SetTarget SetDataLayout SetSection",
     "p:pu": """GetOperand GetParam GetSuccessor GetIncomingValue GetIncomingBlock GetMetadata
         StructGetTypeAtIndex GetAggregateElement IntTypeInContext PointerTypeInContext
@@ -143,8 +143,13 @@ _SIGNATURES = {
     "z:ppqqpz": "DisasmInstruction",
 }
 
+# These let other threads run. For the quick ones, handing Python's lock over costs more than they.
+_SLOW = """RunPasses RunPassesOnFunction TargetMachineEmitToMemoryBuffer ParseBitcodeInContext2
+    GetBitcodeModuleInContext2 ParseIRInContext LinkModules2 WriteBitcodeToMemoryBuffer VerifyModule
+    StripModuleDebugInfo PrintModuleToString ContextDispose"""
+
 # LLVM takes these once in a process.
-OPTIONS = (
+_OPTIONS = (
     "-expand-variadics-override=lowering",
     # Local arrays would take up shared memory that a launch may ask for.
     "-disable-promote-alloca-to-lds",
@@ -162,7 +167,7 @@ def _give_up(reason: bytes) -> None:
 def _library() -> tuple[ctypes.CDLL, dict[str, str]]:
     signatures = {name: key for key, names in _SIGNATURES.items() for name in names.split()}
     library = ctypes.CDLL(str(toolchain.libllvm()))
-    options = (ctypes.c_char_p * (1 + len(OPTIONS)))(b"kermes", *map(str.encode, OPTIONS))
+    options = (ctypes.c_char_p * (1 + len(_OPTIONS)))(b"kermes", *map(str.encode, _OPTIONS))
     library.LLVMParseCommandLineOptions(len(options), options, None)
     library.LLVMInstallFatalErrorHandler(_give_up)
     return library, signatures
@@ -176,9 +181,9 @@ class _Api:
             raise AttributeError(name)
         library, signatures = _library()
         result, parameters = signatures[name].split(":")
-        function = library[f"LLVM{name}"]
-        function.restype = _TYPES[result]
-        function.argtypes = [kind for letter in parameters if (kind := _TYPES[letter])]
+        prototype = ctypes.CFUNCTYPE if name in _SLOW.split() else ctypes.PYFUNCTYPE
+        kinds = [kind for letter in parameters if (kind := _TYPES[letter])]
+        function = prototype(_TYPES[result], *kinds)((f"LLVM{name}", library))
         setattr(self, name, function)
         return function
 

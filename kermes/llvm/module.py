@@ -1,7 +1,7 @@
 """Whole modules: reading, writing, linking and running passes."""
 
 import ctypes
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from ctypes import byref, c_void_p
 from typing import Any
 
@@ -64,6 +64,13 @@ class Context:
             c.DisposeMemoryBuffer(buffer)
         self.check(failed)
         return Module(self, module.value or 0)
+
+    def read_linked(self, bitcodes: Iterable[bytes]) -> "Module":
+        """Parse several modules into one."""
+        first, *others = map(self.read_bitcode, bitcodes)
+        for other in others:
+            first.link(other)
+        return first
 
     def read_text(self, text: str) -> "Module":
         """Parse textual IR."""
