@@ -1,5 +1,7 @@
 """Steers the code generator's choice of instructions for conversions."""
 
+import re
+
 from kermes.llvm import values
 from kermes.llvm.api import c
 from kermes.llvm.builder import Builder
@@ -7,28 +9,25 @@ from kermes.llvm.enums import Op, TypeKind
 from kermes.llvm.values import Ref
 
 _TO_NEAREST = b"round.tonearest"
-_SATURATING = {
-    f"llvm.{name}.sat.i32.{source}": op
-    for name, op in (("fptosi", Op.FPTOSI), ("fptoui", Op.FPTOUI))
-    for source in ("f32", "f64")
-}
+_TO_SHORT = re.compile(r"llvm\.fptosi\.sat\.(v\d+)?i16\.")
 
 
-def use_native(ir: Builder) -> None:
-    """Use AMD's own saturating conversions, which LLVM surrounds with six more instructions.
-
-    Run last: the freezes keep the code generator from assuming that values are in range.
-    """
-    for name, op in _SATURATING.items():
-        for call in values.calls_to(ir.module.function(name)):
-            source = ir.before(call).freeze(values.arguments(call)[0])
-            values.replace(call, ir.freeze(ir.cast(op, source, ir.i32)))
+def saturate_shorts(ir: Builder) -> None:
+    """Convert to `int` and clamp. Before gfx11, LLVM 23 clamps to +32768 in place of -32768."""
+    for function in ir.module.functions():
+        for call in values.calls_to(function) if _TO_SHORT.match(values.name(function)) else ():
+            source, narrow = values.arguments(call)[0], c.TypeOf(call)
+            wide = c.VectorType(ir.i32, c.GetVectorSize(narrow)) if _is_vector(narrow) else ir.i32
+            number = ir.before(call).intrinsic("llvm.fptosi.sat", [wide, c.TypeOf(source)], source)
+            for name, bound in (("llvm.smax", -(1 << 15)), ("llvm.smin", (1 << 15) - 1)):
+                number = ir.intrinsic(name, [wide], number, ir.constant(wide, bound))
+            values.replace(call, ir.cast(Op.TRUNC, number, narrow))
 
 
 def keep_signs_of_zeros(ir: Builder) -> None:
     """Keep a product apart from its conversion to half precision.
 
-    LLVM 22 would merge them into `v_fma_mixlo_f16 a, b, 0`, and -0 + 0 is +0. It leaves a
+    LLVM would merge them into `v_fma_mixlo_f16 a, b, 0`, and -0 + 0 is +0. It leaves a
     conversion with a stated rounding alone.
     """
     rounding = c.MetadataAsValue(
@@ -55,5 +54,8 @@ def _may_narrow_product(instruction: Ref) -> bool:
 
 def _element(value: Ref) -> int:
     kind = c.TypeOf(value)
-    is_vector = c.GetTypeKind(kind) == TypeKind.VECTOR
-    return int(c.GetTypeKind(c.GetElementType(kind) if is_vector else kind))
+    return int(c.GetTypeKind(c.GetElementType(kind) if _is_vector(kind) else kind))
+
+
+def _is_vector(kind: Ref) -> bool:
+    return bool(c.GetTypeKind(kind) == TypeKind.VECTOR)

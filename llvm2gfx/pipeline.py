@@ -139,7 +139,7 @@ def _optimise(module: Module, target: Target, generator: machine.Machine) -> Non
         debugging.check_alignment(ir, generator.ref, generator.data_layout)
         debugging.separate_variables(ir)
     extremes.quieten_operands(ir)
-    conversions.use_native(ir)
+    conversions.saturate_shorts(ir)
     division.hide_narrow_dividends(ir)
     conversions.keep_signs_of_zeros(ir)
     module.run_passes("function(drop-unnecessary-assumes),amdgpu-attributor", generator.ref)

@@ -101,6 +101,7 @@ def _lower_conversion(form: str, kind: Kind, plan: Plan, parsed: Instruction) ->
     elif "byte_sel" in modifiers:
         modifiers["src0_sel"] = f"BYTE_{parsed.number('byte_sel')}"
     elif form == "v_cvt_pk_f32_{}" and parsed.numbers("op_sel", [0])[0]:
+        parsed.operands[1] = parsed.operands[1]._replace(high=False)  # or `.h` would say it again
         modifiers["src0_sel"] = "WORD_1"
     lower_vector(plan, parsed, operation, range(len(operation.src)))
 

@@ -135,5 +135,6 @@ def prmt(ir: Builder, form: Form, lo: Value, hi: Value, selector: Value) -> Valu
     pairs = selector & 0xFF | (selector & 0xFF00) << 8
     nibbles = (pairs | pairs << 4) & 0x0F0F0F0F
     picked = ir.primitive("permute_bytes", lo, hi, nibbles & 0x07070707)
-    wants_sign, signs = _fill_bytes(nibbles >> 3), _fill_bytes(picked >> 7)
+    # This product folds where the selector is a constant, as it mostly is.
+    wants_sign, signs = (nibbles >> 3 & 0x01010101) * 0xFF, _fill_bytes(picked >> 7)
     return picked & ~wants_sign | signs & wants_sign
