@@ -43,6 +43,5 @@ HOST_READS_DEVICE = error(
     "host-reads-device-constant",
     message="host code reads the device variable '{name}', whose value it does not have",
     hint="give the host a copy that is neither __device__ nor __constant__",
-    example="__device__ int x; __device__ int* const t[] = {&x, 0}; "
-    "int* f(int i) { return t[i]; }",
+    example="__device__ int x; __device__ int* const t[] = {&x, 0}; int* f(int i) { return t[i]; }",
 )

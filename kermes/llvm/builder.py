@@ -36,7 +36,10 @@ class Builder:
         return Ref(c.ArrayType2(self.i8, size))
 
     def constant(self, kind: Ref, value: int) -> Ref:
-        """An integer constant."""
+        """An integer constant, or a vector with it in every element."""
+        if c.GetTypeKind(kind) == TypeKind.VECTOR:
+            element = self.constant(c.GetElementType(kind), value)
+            return self.vector(kind, [element] * c.GetVectorSize(kind))
         return Ref(c.ConstInt(kind, value & (2**64 - 1), value < 0))
 
     def text(self, data: bytes) -> Ref:

@@ -8,3 +8,21 @@ from tests import harness
 def test_a_product_keeps_the_sign_of_its_zero(tmp_path):
     source = Path(__file__).with_name("half_zeros.cu")
     harness.assert_passes(harness.build(source, tmp_path / "program"))
+
+
+def test_pairs_of_shorts_saturate(build):
+    """LLVM may make one vector operation of the two."""
+    source = """
+    #include "check.h"
+    __global__ void convert(const float2* in, short2* out) {
+      asm("cvt.rzi.s16.f32 %0, %1;" : "=h"(out[threadIdx.x].x) : "f"(in[threadIdx.x].x));
+      asm("cvt.rzi.s16.f32 %0, %1;" : "=h"(out[threadIdx.x].y) : "f"(in[threadIdx.x].y));
+    }
+    int main() {
+      Buffer<float> in(std::vector<float>{0, -3.5f, 1e9f, -1e9f});
+      Buffer<short> out(4);
+      convert<<<1, 2>>>((float2*)in.get(), (short2*)out.get());
+      EXPECT(out.read() == std::vector<short>{0, -3, 32767, -32768});
+      return check::verdict();
+    }"""
+    harness.assert_passes(build(source))
