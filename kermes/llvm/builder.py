@@ -6,7 +6,7 @@ from typing import Any
 
 from kermes.diagnostics import KermesError
 from kermes.llvm.api import c
-from kermes.llvm.enums import Compare, Linkage, Op
+from kermes.llvm.enums import Compare, Linkage, Op, TypeKind
 from kermes.llvm.module import Module
 from kermes.llvm.values import Ref, array
 from kermes.primitives import PRIMITIVES
