@@ -60,7 +60,6 @@ def _define_constants(ir: Builder, target: Target) -> None:
         "__oclc_unsafe_math_opt": False,
         "__kermes_wave_size": target.wave_size,
         "__kermes_realtime_mhz": target.realtime_mhz,
-        "__kermes_mfma_flushes_f16": bool(target.matrix_unit and target.matrix_unit.flushes_f16),
     }
     for name, value in constants.items():
         if declared := ir.module.variable(name):

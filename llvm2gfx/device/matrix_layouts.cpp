@@ -147,6 +147,13 @@ INLINE Words4 rdna3_repeat(uint32_t block, uint32_t source) {
 
 INLINE uint32_t place(uint32_t line, uint32_t byte) { return line * 16 + byte; }
 
+INLINE uint32_t own_warp_place() { return place(wave_lane() & WARP_SIZE, 0); }
+
+// Of one of the four pairs of words in a line.
+INLINE uint32_t pair_place(uint32_t line, uint32_t pair) {
+  return place(line + pair / 2 * 16, pair % 2 * 8);
+}
+
 INLINE uint32_t place_in(uint32_t source) {
   return place(source % 2 * 8 + source / 4, source / 2 % 2 * 8);
 }
@@ -198,21 +205,27 @@ PRIMITIVE uint32_t __kermes_turned_place() {
   return place(lane_has(0) * 8 + lane_has(1) * 4 + wave_lane() / 4 % 4, lane_has(4) * 8);
 }
 
-// Where a lane's word of a block is in PTX's layout, and its first half if the block is turned.
-PRIMITIVE uint32_t __kermes_word_place() { return wave_lane() % WARP_SIZE * 4; }
-PRIMITIVE uint32_t __kermes_half_place() {
-  return place(wave_lane() % 4 * 2, wave_lane() / 4 % 8 * 2);
+// Where a lane's word of a block is in PTX's layout.
+PRIMITIVE uint32_t __kermes_word_place() { return wave_lane() % WARP_SIZE * 4 + own_warp_place(); }
+
+// A warp that is alone loads two adjacent words of a line, where PTX's layout has two that are four
+// apart. `lone_word` tells the generic path where it then finds a word.
+PRIMITIVE uint32_t __kermes_lone_place() {
+  return pair_place(wave_lane() / 4 % 8, wave_lane() % 4) + own_warp_place();
 }
 
-PRIMITIVE uint32_t __kermes_first_lane() { return wave_lane() & WARP_SIZE; }
+PRIMITIVE uint32_t __kermes_lone_word(uint32_t word) { return word / 2 + word % 2 * 4; }
 
-// Registers (w).
+// Registers (w). What is loaded has t0 in its registers instead, and lanes that end in (t1 k).
 #define CDNA_SLABS(lines, ...)                                                        \
   PRIMITIVE Words2 __kermes_cdna_##lines(uint32_t first, uint32_t second) {           \
     return exchange<0, 3>(read_all(Words2{first, second}, reordered<__VA_ARGS__>())); \
   }                                                                                   \
   PRIMITIVE Words2 __kermes_cdna_##lines##_repeated(uint32_t block) {                 \
     return __kermes_cdna_##lines(block, block);                                       \
+  }                                                                                   \
+  PRIMITIVE uint32_t __kermes_cdna_##lines##_place() {                                \
+    return pair_place(reordered<__VA_ARGS__>() / 4, wave_lane() / 16);                \
   }
 
 CDNA_SLABS(rows, 2, 3, 4, 5, 0, 1)     // lanes (g0 g1 g2 h t0 t1)

@@ -4,10 +4,6 @@
 // idle lanes in any register. So they run only when the whole wave is executing.
 #include "tiles.h"
 
-namespace target {
-extern const CONSTANT bool flushes_f16 __asm__("__kermes_mfma_flushes_f16");
-}
-
 template <int N>
 using Halves = Vector<_Float16, N>;
 template <int N>
@@ -77,46 +73,47 @@ INLINE Words4 mfma_widened(Words2 a, Words2 b, Words4 sums) {
   return as<Words4>(total);
 }
 
-// MFMA has only signed bytes. An unsigned one is itself less 128, plus 64 twice.
-template <bool a_signed, bool b_signed>
-INLINE Words4 mfma_bytes(Words2 a, Words2 b, Words4 sums) {
-  constexpr uint32_t TOP_BITS = 0x80808080, SIXTY_FOURS = 0x40404040;
-  if constexpr (!a_signed) {
-    sums = mfma_bytes<true, b_signed>(a ^ TOP_BITS, b, sums);
-    sums = mfma_bytes<true, b_signed>(SIXTY_FOURS, b, sums);
-    return mfma_bytes<true, b_signed>(SIXTY_FOURS, b, sums);
-  } else if constexpr (!b_signed) {
-    sums = mfma_bytes<true, true>(a, b ^ TOP_BITS, sums);
-    sums = mfma_bytes<true, true>(a, SIXTY_FOURS, sums);
-    return mfma_bytes<true, true>(a, SIXTY_FOURS, sums);
-  } else {
-    if (target::isa >= 9400) return mfma(as<uint64_t>(a), as<uint64_t>(b), sums, 0, 0, 0);
-    return mfma(a[1], b[1], mfma(a[0], b[0], sums, 0, 0, 0), 0, 0, 0);
-  }
+INLINE Words4 mfma_signed_bytes(Words2 a, Words2 b, Words4 sums) {
+  if (target::isa >= 9400) return mfma(as<uint64_t>(a), as<uint64_t>(b), sums, 0, 0, 0);
+  return mfma(a[1], b[1], mfma(a[0], b[0], sums, 0, 0, 0), 0, 0, 0);
 }
 
-// Its factors are in registers (w k).
+// MFMA has only signed bytes, so 128 is taken from an unsigned one. What the product then lacks is
+// 128 times the other factor x, which is -128 * ~x - 128.
+template <bool a_signed, bool b_signed>
+INLINE Words4 mfma_bytes(Words2 a, Words2 b, Words4 sums) {
+  constexpr uint32_t TOP_BITS = 0x80808080, DEPTH = 32, UNSIGNED = !a_signed + !b_signed;
+  if (!a_signed) a ^= TOP_BITS;
+  if (!b_signed) b ^= TOP_BITS;
+  sums += DEPTH * ((UNSIGNED == 2 ? 128 * 128 : 0) - 128 * UNSIGNED);
+  if (!a_signed) sums = mfma_signed_bytes(TOP_BITS, ~b, sums);
+  if (!b_signed) sums = mfma_signed_bytes(~a, TOP_BITS, sums);
+  return mfma_signed_bytes(a, b, sums);
+}
+
 template <Words4 multiply(Words2, Words2, Words4)>
 INLINE Words8 both_warps(Words4 a, Words4 b, Words8 sums) {
-  sums.lo = multiply(a.even, b.even, sums.lo);
-  sums.hi = multiply(a.odd, b.odd, sums.hi);
+  sums.lo = multiply(a.lo, b.lo, sums.lo);
+  sums.hi = multiply(a.hi, b.hi, sums.hi);
   return sums;
 }
 
-// A bit for each lane that holds a subnormal f16.
-INLINE uint64_t lanes_with_subnormals(Words4 words) {
-  // Doubling drops the sign, and taking one away makes a zero the largest of all.
-  Shorts<8> sizes = as<Shorts<8>>(words) * uint16_t(2) - uint16_t(1);
-  return wave_ballot(__builtin_reduce_min(sizes) < 0x7FF);
+// Folds some f16 into two running minima. Doubling drops the sign, and taking one away makes a zero
+// the largest of all.
+INLINE uint32_t smallest(Words2 words, uint32_t minima) {
+  Shorts<4> sizes = as<Shorts<4>>(words) * uint16_t(2) - uint16_t(1);
+  Shorts<2> least = __builtin_elementwise_min(sizes.lo, sizes.hi);
+  return as<uint32_t>(__builtin_elementwise_min(least, as<Shorts<2>>(minima)));
 }
 
-INLINE bool has_subnormals(Words4 a, Words4 b) {
-  return lanes_with_subnormals(a) | lanes_with_subnormals(b);
+INLINE bool is_subnormal(uint32_t minima) {
+  return __builtin_reduce_min(as<Shorts<2>>(minima)) < 0x7FF;
 }
 
 }  // namespace
 
-// Each factor is two slabs. Those of a short product end in zeros.
+// Each factor is two slabs, and those of a short product end in zeros. On CDNA, it is the words of
+// one warp and of the other.
 #define PRODUCT(name, Slab) \
   PRIMITIVE Words8 __kermes_##name(Slab a0, Slab a1, Slab b0, Slab b1, Words8 sums, bool is_short)
 #define WHOLE_LINES joined(a0, a1), joined(b0, b1), sums
@@ -137,11 +134,21 @@ PRODUCT(rdna4_bf16, Words2) { return wmma_floats<uint16_t>(WHOLE_LINES); }
 EACH_SIGN(RDNA_INTEGERS, 8)
 EACH_SIGN(RDNA_INTEGERS, 4)
 
-PRODUCT(cdna_f16, Words2) {
-  if (target::flushes_f16)
-    if (__builtin_expect(has_subnormals(joined(a0, a1), joined(b0, b1)), false))
-      return both_warps<mfma_widened<F16>>(WHOLE_LINES);
+PRODUCT(cdna_f16, Words2) { return both_warps<mfma_16_bits<_Float16>>(WHOLE_LINES); }
+
+PRODUCT(cdna_f16_with_subnormals, Words2) {  // for a chip whose MFMA would flush them
+  if (wave_ballot(is_subnormal(smallest(a0, smallest(a1, smallest(b0, smallest(b1, ~0u)))))))
+    return both_warps<mfma_widened<F16>>(WHOLE_LINES);
   return both_warps<mfma_16_bits<_Float16>>(WHOLE_LINES);
+}
+
+// One test of all the factors of many tiles, which nearly always spares them their own.
+PRIMITIVE uint32_t __kermes_smallest(Words2 words, uint32_t so_far) {
+  return smallest(words, so_far);
+}
+
+PRIMITIVE bool __kermes_is_whole_and_normal(uint32_t minima) {
+  return wave_ballot(!is_subnormal(minima)) == ~0ull;
 }
 
 PRODUCT(cdna_bf16, Words2) {

@@ -7,8 +7,8 @@
 //   of the sums, in register c + 2h + 4n, the element in row g + 8h and column 2t + c + 8n.
 //
 // One register of a factor is a block, which is what `ldmatrix` calls a matrix. The two blocks of
-// one k are a slab. A place counts bytes through a slab's 16 rows of 16 bytes, as they are in
-// memory.
+// one k are a slab. A place counts bytes as if the blocks of a factor, each 8 rows of 16 bytes, lay
+// in memory one after the other, and those of the wave's second warp after the first's.
 #pragma once
 
 #include "device.h"

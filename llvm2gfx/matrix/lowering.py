@@ -8,16 +8,19 @@ from kermes.llvm.builder import Builder
 from kermes.llvm.enums import Op
 from kermes.llvm.values import Ref
 from kermes.primitives import PREFIX, PRIMITIVES
-from kermes.targets import Target
+from kermes.targets import MatrixUnit, Target
 from llvm2gfx import library
-from llvm2gfx.matrix import products, tiles
-from llvm2gfx.matrix.loads import Loads
+from llvm2gfx.matrix import loads, products, tiles
+from llvm2gfx.matrix.addresses import Addresses
+from llvm2gfx.matrix.company import Company
+from llvm2gfx.matrix.factors import Factors
 from llvm2gfx.matrix.residence import Residence
 from llvm2gfx.warps import collectives
 
 # The vectoriser may have packed sums into wider phis, where they could not be followed.
-_TO_REGISTERS = "scalarizer<min-bits=32>,instsimplify,early-cse,adce"
+_TO_REGISTERS = "scalarizer<min-bits=32>,instsimplify"
 _TO_SIMPLE_LOOPS = "early-cse,adce,lower-switch,loop-simplify,lcssa"
+_LOADS = collectives.MATRIX_LOADS
 _COMBINE = "instcombine<no-verify-fixpoint>"
 _UNROLL = (
     f"lower-expect,sroa,{_COMBINE},simplifycfg,loop(loop-rotate,loop-unroll-full),"
@@ -29,9 +32,8 @@ _CLEAN_UP = f"lower-expect,simplifycfg,early-cse,{_COMBINE},adce,simplifycfg,loo
 def lower(ir: Builder, target: Target, machine: Ref) -> None:
     """Use the target's matrix instructions where they serve, unless KERMES_MATRIX is `generic`."""
     module = ir.module
-    multiplying = collectives.calls_by_function(module, *collectives.PRODUCTS)
-    loading = collectives.calls_by_function(module, *collectives.MATRIX_LOADS)
-    users = [f for f in module.definitions() if f in multiplying or f in loading]
+    callers = collectives.calls_by_function(module, *collectives.PRODUCTS, *_LOADS)
+    users = [function for function in module.definitions() if function in callers]
     if not users:
         return
     unit = None if os.environ.get("KERMES_MATRIX") == tiles.GENERIC else target.matrix_unit
@@ -39,22 +41,42 @@ def lower(ir: Builder, target: Target, machine: Ref) -> None:
     if doubles := module.function(PRIMITIVES["mma_f64"].symbol):
         values.rename(doubles, f"{PREFIX}{tiles.layout_for('f64', unit)}_f64")
     for function in users:
-        module.run_passes(_TO_REGISTERS, machine, on=function)
-        with_products = {*map(c.GetInstructionParent, multiplying[function])}
-        blocks = filter(with_products.__contains__, values.blocks(function))
-        for group in [group for block in blocks for group in products.groups(block)]:
-            tiles.Emitter(ir, group, unit, target.wave_size).run()
-        module.run_passes(_TO_SIMPLE_LOOPS, machine, on=function)
-        if unit:
-            Residence(ir, function, unit.layout, target.wave_size).run()
-        if function in loading:
-            Loads(ir, function).run(unit.layout if unit and target.wave_size == 32 else None)
-        module.run_passes("adce", on=function)
+        _lower_function(ir, function, unit, target.wave_size, machine)
     _inline_library(ir, target, machine)
     for function in users:
         module.run_passes(_CLEAN_UP, machine, on=function)
         if unit and target.wave_size == 64:
             _keep_sums_whole(ir, function)
+
+
+def _lower_function(
+    ir: Builder, function: Ref, unit: MatrixUnit | None, wave_size: int, machine: Ref
+) -> None:
+    module = ir.module
+    module.run_passes(f"{_TO_REGISTERS},{_TO_SIMPLE_LOOPS}", machine, on=function)
+    calls = values.with_opcode(values.blocks(function), [Op.CALL])
+    is_load = {PRIMITIVES[name].symbol for name in _LOADS}.__contains__
+    ldmatrix = [call for call in calls if is_load(products.called(call))]
+    blocks = dict.fromkeys(map(c.GetInstructionParent, filter(collectives.is_product, calls)))
+    groups = [group for block in blocks for group in products.groups(block)]
+
+    def company() -> Company:
+        return Company(function, wave_size, (c.GetOperand(call, 0) for call in ldmatrix))
+
+    loaded: tiles.Loaded = {}
+    if unit and ldmatrix:
+        every_tile = [tile for group in groups for step in group.steps for tile in step]
+        loaded = Factors(ir, unit, company(), ldmatrix).load(every_tile)
+    for group in groups:
+        tiles.Emitter(ir, group, unit, wave_size, loaded).run()
+    module.run_passes(_TO_SIMPLE_LOOPS, machine, on=function)
+    emitted = company()
+    residence = Residence(ir, emitted, unit.layout) if unit else None  # while its analysis holds
+    if ldmatrix:
+        loads.lower(ir, Addresses(ir, emitted), ldmatrix)
+    if residence:
+        residence.run()
+    module.run_passes("adce", on=function)
 
 
 def _keep_sums_whole(ir: Builder, function: Ref) -> None:

@@ -1,14 +1,15 @@
 """Finds the matrix products of a block, and which of them can be done at once."""
 
+import functools
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from kermes.llvm import values
 from kermes.llvm.api import c
 from kermes.llvm.enums import Op
 from kermes.llvm.values import Ref
-from llvm2gfx.warps import collectives
+from llvm2gfx.warps.collectives import is_product
 
 A, B, C = slice(0, 4), slice(4, 6), slice(6, None)
 """The arguments of a product."""
@@ -44,6 +45,18 @@ def origin(value: Ref) -> tuple[Ref, int | None]:
     return value, None
 
 
+def used_registers(call: Ref) -> Sequence[int | None]:
+    """Those of a call's result that something reads."""
+    indices = [origin(user)[1] for user in values.users(call)]
+    return range(4) if None in indices else indices
+
+
+def factors(tile: Tile) -> tuple[list[Ref], list[Ref]]:
+    """The blocks of A and of B. With no partner, a product gives its columns twice."""
+    left, right = values.arguments(tile[0]), values.arguments(tile[-1])[B]
+    return left[A], [left[B][0], right[0], left[B][1], right[1]]
+
+
 @dataclass
 class Group:
     """Products that can all wait until the last of them, with the views of their results."""
@@ -52,7 +65,8 @@ class Group:
     """For each product, how many others of the group its C has gone through."""
     views: list[Ref] = field(default_factory=list)
 
-    def steps(self) -> Iterator[list[Tile]]:
+    @functools.cached_property
+    def steps(self) -> list[list[Tile]]:
         """The tiles, in batches that each have one type and need only earlier batches."""
         batches: dict[tuple[int, str], list[Tile]] = defaultdict(list)
         unpaired: dict[object, Tile] = {}
@@ -64,7 +78,7 @@ class Group:
             else:
                 unpaired[key] = [product]
                 batches[batch].append(unpaired[key])
-        return (batches[batch] for batch in sorted(batches))
+        return [batches[batch] for batch in sorted(batches)]
 
 
 def groups(block: Ref) -> Iterator[Group]:
@@ -72,18 +86,18 @@ def groups(block: Ref) -> Iterator[Group]:
     group, results, views, has_loaded = Group(), set[Ref](), list[Ref](), False
     for instruction in values.block_instructions(block):
         operands = values.operands(instruction)
-        is_product = collectives.is_product(instruction)
+        multiplies = is_product(instruction)
         is_user = not results.isdisjoint(operands)
         if is_user and origin(instruction)[1] is not None:
             results.add(instruction)
             views.append(instruction)
             continue
         # To wait for the next step of k would keep the factors of both in registers.
-        can_wait = is_product and not has_loaded and results.isdisjoint(operands[: C.start])
+        can_wait = multiplies and not has_loaded and results.isdisjoint(operands[: C.start])
         if is_user and not can_wait:
             yield group
             group, results, views = Group(), set(), []
-        if is_product:
+        if multiplies:
             earlier = (group.depths.get(origin(each)[0], -1) for each in operands[C])
             group.depths[instruction] = 1 + max(earlier)
             group.views += views

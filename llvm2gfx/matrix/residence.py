@@ -16,9 +16,9 @@ from kermes.llvm.builder import Builder
 from kermes.llvm.enums import Op
 from kermes.llvm.values import Ref
 from kermes.primitives import PREFIX
+from llvm2gfx.matrix.company import Company
 from llvm2gfx.matrix.products import called, origin, uncast
-from llvm2gfx.warps.flow import Flow, Loop, ancestors
-from llvm2gfx.warps.uniformity import Uniformity
+from llvm2gfx.warps.flow import Loop, ancestors
 
 
 def _leave_behind(enter: Ref, registers: list[Ref]) -> Ref | None:
@@ -33,12 +33,10 @@ def _leave_behind(enter: Ref, registers: list[Ref]) -> Ref | None:
 class Residence:
     """Removes changes of layout from a function, whose loops are simplified and in LCSSA form."""
 
-    def __init__(self, ir: Builder, function: Ref, layout: str, wave_size: int) -> None:
-        self._ir, self._has_two_warps = ir, wave_size == 64
-        self._flow = flow = Flow(function)
-        self._splits = Uniformity(function, flow).splits if self._has_two_warps else {}
-        outermost_first = sorted(flow.loops, key=lambda loop: -len(loop.blocks))
-        self._loops = {block: loop for loop in outermost_first for block in loop.blocks}
+    def __init__(self, ir: Builder, company: Company, layout: str) -> None:
+        self._ir, self._has_two_warps = ir, company.has_two_warps
+        self._flow, self._splits, self._loop = company.flow, company.splits, company.loop
+        function = c.GetBasicBlockParent(company.flow.entry)
         name = f"{PREFIX}{layout}_enter"
         calls = values.with_opcode(values.blocks(function), [Op.CALL])
         self._pending = deque(call for call in calls if called(call).startswith(name))
@@ -68,7 +66,7 @@ class Residence:
         if first == second or not self._has_two_warps:
             return True
         return (
-            self._loops.get(first) is self._loops.get(second)
+            self._loop(first) is self._loop(second)
             and second in ancestors(first, flow.join)
             and first not in flow.after(flow.successors[first], stop={second})
         )
@@ -76,7 +74,7 @@ class Residence:
     def _carried(self, enter: Ref) -> Ref | None:
         """A phi for sums that the last turn of a loop left."""
         ir, flow, block = self._ir, self._flow, c.GetInstructionParent(enter)
-        loop = self._loops.get(block)
+        loop = self._loop(block)
         if not loop or not self._runs_in_every_turn(block, loop):
             return None
         (latch,) = loop.latches
@@ -92,7 +90,7 @@ class Residence:
             initial.append(sources[preheader])
             repeated.append(sources[latch])
         leave = _leave_behind(enter, repeated)
-        if not leave or self._loops.get(c.GetInstructionParent(leave)) is not loop:
+        if not leave or self._loop(c.GetInstructionParent(leave)) is not loop:
             return None
 
         ir.before(c.GetBasicBlockTerminator(preheader))
@@ -112,7 +110,7 @@ class Residence:
         return (
             len(flow.successors[preheader]) == len(flow.predecessors[after]) == 1
             and exiting not in self._splits
-            and self._loops[exiting] is loop
+            and self._loop(exiting) is loop
             and flow.dominates(block, exiting)
             and flow.dominates(exiting, loop.latches[0])
         )

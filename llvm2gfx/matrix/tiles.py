@@ -1,10 +1,12 @@
 """Replaces products with calls of the device library, which `device/tiles.h` describes.
 
-Each tile becomes `leave(multiply(rows(A), columns(B), enter(C)))`. `enter` and `leave` move sums
-to and from the layout of the matrix instructions, and `residence.py` removes most of them.
+Each tile becomes `leave(multiply(rows(A), columns(B), enter(C)))`, where `rows` and `columns` are
+called for each slab that is not loaded. `enter` and `leave` move sums to and from the layout of the
+matrix instructions, and `residence.py` removes most of them.
 """
 
 import functools
+import itertools
 from collections.abc import Callable, Sequence
 
 from kermes.llvm import attributes, rewriting, values
@@ -15,13 +17,15 @@ from kermes.llvm.values import Ref
 from kermes.primitives import PREFIX
 from kermes.targets import MatrixUnit
 from llvm2gfx.matrix import products
-from llvm2gfx.matrix.products import A, B, C, Group, Tile
+from llvm2gfx.matrix.products import C, Group, Tile
 
 GENERIC = "generic"
 LINES = ("rows", "columns")
 """What the library calls the lines of A and of B."""
-REPEATED = "_repeated"
+Loaded = dict[Ref, list[Ref | None]]
+"""By a tile's first product, which of its four operands `factors.py` has loaded."""
 _WORDS_IN_A_LINE = 8
+_Multiply = Callable[[list[Ref]], list[Ref]]
 
 
 def layout_for(types: str, unit: MatrixUnit | None) -> str:
@@ -40,22 +44,14 @@ def call_library(ir: Builder, name: str, result: Ref, *arguments: Ref) -> Ref:
     return ir.call(function, *arguments)
 
 
-def _factors(tile: Tile) -> tuple[list[Ref], list[Ref]]:
-    """The blocks of A and of B. With no partner, a product gives its columns twice."""
-    left, right = values.arguments(tile[0]), values.arguments(tile[-1])[B]
-    return left[A], [left[B][0], right[0], left[B][1], right[1]]
-
-
-def _used_registers(product: Ref) -> Sequence[int | None]:
-    indices = [products.origin(user)[1] for user in values.users(product)]
-    return range(4) if None in indices else indices
-
-
 class Emitter:
     """Rewrites one group of products."""
 
-    def __init__(self, ir: Builder, group: Group, unit: MatrixUnit | None, wave_size: int) -> None:
+    def __init__(
+        self, ir: Builder, group: Group, unit: MatrixUnit | None, wave_size: int, loaded: Loaded
+    ) -> None:
         self._ir, self._group, self._unit, self._wave_size = ir, group, unit, wave_size
+        self._loaded = loaded
         self._last = next(reversed(group.depths))
         self._results: dict[tuple[Ref, int | None], Ref] = {}
         self._sums = c.VectorType(ir.i32, 8)
@@ -63,7 +59,7 @@ class Emitter:
     def run(self) -> None:
         """Emit the tiles where the last product is, and delete the products."""
         ir = self._ir.before(self._last)
-        for tiles in self._group.steps():
+        for tiles in self._group.steps:
             self._step(tiles)
         for product in self._group.depths:
             kind = c.TypeOf(product)
@@ -88,16 +84,12 @@ class Emitter:
             for tile in tiles
         ]
         generic = functools.partial(self._generic, types, tiles)
-        native = functools.partial(self._native, layout, types, tiles)
         if layout == GENERIC:
             sums = generic(sums)
         elif self._wave_size == 32:
-            sums = native(sums)
+            sums = self._native(f"{layout}_{types}", self._operands(layout, tiles), sums)
         else:
-            # MFMA takes over the registers of both warps, so one that is alone does without it.
-            # As two arms of one branch, these would keep old and new sums in registers at once.
-            sums = self._only_if(generic, sums, wave_is_whole=False)
-            sums = self._only_if(native, sums, wave_is_whole=True)
+            sums = self._for_two_warps(layout, types, tiles, sums, generic)
         for tile, total in zip(tiles, sums, strict=True):
             if suffix:
                 total = self._call("round_to_halves", self._sums, total)
@@ -110,35 +102,68 @@ class Emitter:
         ir = self._ir
         registers = [c.GetPoison(ir.i32)] * (2 * count)
         for half, product in enumerate(tile):
-            used = _used_registers(product)
+            used = products.used_registers(product)
             for index, addend in enumerate(values.arguments(product)[C]):
                 if index in used:
                     latest = self._results.get(products.origin(addend), addend)
                     registers[half * count + index] = ir.cast(Op.BITCAST, latest, ir.i32)
         return registers
 
-    def _native(self, layout: str, types: str, tiles: list[Tile], sums: list[Ref]) -> list[Ref]:
+    def _for_two_warps(
+        self, layout: str, types: str, tiles: list[Tile], sums: list[Ref], generic: _Multiply
+    ) -> list[Ref]:
+        """MFMA takes over the registers of both warps, so one that is alone does without it."""
+        ir, operands = self._ir, self._operands(layout, tiles)
+        native = functools.partial(self._native, f"{layout}_{types}", operands)
+        if not (types == "f16" and self._unit and self._unit.flushes_f16):
+            return self._either(native, generic, sums, "is_whole_wave")
+        careful = functools.partial(self._native, f"{layout}_f16_with_subnormals", operands)
+        rare = functools.partial(self._either, careful, generic, test="is_whole_wave")
+        if len(tiles) == 1:
+            return rare(sums)
+        smallest = ir.constant(ir.i32, -1)
+        for operand in dict.fromkeys(itertools.chain(*operands)):
+            smallest = self._call("smallest", ir.i32, operand, smallest)
+        return self._either(native, rare, sums, "is_whole_and_normal", smallest)
+
+    def _native(self, name: str, operands: list[list[Ref]], sums: list[Ref]) -> list[Ref]:
+        ir = self._ir
+        return [
+            self._call(name, self._sums, *own, addend, ir.constant(ir.i1, c.IsNull(own[-1])))
+            for own, addend in zip(operands, sums, strict=True)
+        ]
+
+    def _operands(self, layout: str, tiles: list[Tile]) -> list[list[Ref]]:
+        """For each tile, two of A and two of B."""
         assert self._unit
-        ir, results = self._ir, []
-        kind = c.VectorType(ir.i32, self._unit.factor_registers // 2)
+        ir, kind = self._ir, c.VectorType(self._ir.i32, self._unit.factor_registers // 2)
 
         @functools.cache
         def slab(lines: str, *blocks: Ref) -> Ref:
             if all(values.integer(block) == 0 for block in blocks):
                 return Ref(c.ConstNull(kind))
             if blocks[0] == blocks[1]:
-                return self._call(f"{layout}_{lines}{REPEATED}", kind, blocks[0])
+                return self._call(f"{layout}_{lines}_repeated", kind, blocks[0])
             return self._call(f"{layout}_{lines}", kind, *blocks)
 
-        for tile, addend in zip(tiles, sums, strict=True):
-            slabs = [
-                slab(lines, *blocks[k : k + 2])
-                for lines, blocks in zip(LINES, _factors(tile), strict=True)
-                for k in (0, 2)
-            ]
-            is_short = ir.constant(ir.i1, slabs[-1] == c.ConstNull(kind))
-            results.append(self._call(f"{layout}_{types}", self._sums, *slabs, addend, is_short))
-        return results
+        @functools.cache
+        def factor(lines: str, blocks: tuple[Ref, ...], *loaded: Ref | None) -> list[Ref]:
+            slabs = [own or slab(lines, *blocks[2 * k : 2 * k + 2]) for k, own in enumerate(loaded)]
+            if self._wave_size == 32 or all(loaded):
+                return slabs
+            words = self._interleaved(slabs)  # MFMA takes one warp's words at a time
+            return [ir.vector(ir.i32, words[:2]), ir.vector(ir.i32, words[2:])]
+
+        found = []
+        for tile in tiles:
+            (a, b), loaded = products.factors(tile), self._loaded.get(tile[0], [None] * 4)
+            found.append(
+                factor(LINES[0], (*a,), *loaded[:2]) + factor(LINES[1], (*b,), *loaded[2:])
+            )
+        return found
+
+    def _interleaved(self, pairs: Sequence[Ref]) -> list[Ref]:
+        return [self._ir.element(pair, index) for index in range(2) for pair in pairs]
 
     def _end_block(self) -> tuple[Ref, Ref]:
         """Put what has been emitted in a block that lacks its branch. Also gives the next one."""
@@ -153,10 +178,9 @@ class Emitter:
         c.BuildBr(ir.ref, rest)
         ir.before(self._last)
         word, *totals = [ir.phi([first], [before]) for first in (ir.constant(ir.i32, 0), *sums)]
-        factor = functools.cache(lambda *blocks: ir.vector(ir.i32, blocks))
         results = [
-            self._call(f"{GENERIC}_{types}", self._sums, factor(*a), factor(*b), total, word)
-            for (a, b), total in zip(map(_factors, tiles), totals, strict=True)
+            self._generic_word(types, tile, total, word)
+            for tile, total in zip(tiles, totals, strict=True)
         ]
         following = ir.binary(Op.ADD, word, ir.constant(ir.i32, 1))
         again = ir.compare(Compare.ULT, following, ir.constant(ir.i32, _WORDS_IN_A_LINE))
@@ -167,18 +191,32 @@ class Emitter:
         ir.before(self._last)
         return results
 
-    def _only_if(
-        self, multiply: Callable[[list[Ref]], list[Ref]], sums: list[Ref], *, wave_is_whole: bool
+    def _generic_word(self, types: str, tile: Tile, sums: Ref, word: Ref) -> Ref:
+        ir, factors = self._ir, products.factors(tile)
+        if loaded := [*filter(None, self._loaded.get(tile[0], ()))]:
+            factors = self._interleaved(loaded[:2]), self._interleaved(loaded[2:])
+            word = self._call("lone_word", ir.i32, word)
+        a, b = (ir.vector(ir.i32, blocks) for blocks in factors)
+        return self._call(f"{GENERIC}_{types}", self._sums, a, b, sums, word)
+
+    def _either(
+        self, usual: _Multiply, rare: _Multiply, sums: list[Ref], test: str, *arguments: Ref
     ) -> list[Ref]:
+        """Choose by a function of the library, which gives the whole wave one answer.
+
+        As two arms of one branch, the two would keep old and new sums in registers at once.
+        """
         ir = self._ir
-        is_whole = self._call("is_whole_wave", ir.i1)
-        likely = ir.intrinsic("llvm.expect", [ir.i1], is_whole, ir.constant(ir.i1, True))
-        before, rest = self._end_block()
-        branch = c.BuildCondBr(ir.ref, likely, rest, rest)
-        ir.before(self._last)
-        results = multiply(sums)
-        arm, rest = self._end_block()
-        c.BuildBr(ir.ref, rest)
-        c.SetSuccessor(branch, int(wave_is_whole), rest)
-        ir.before(self._last)
-        return [ir.phi(pair, [before, arm]) for pair in zip(sums, results, strict=True)]
+        for multiply in (rare, usual):
+            is_usual = self._call(test, ir.i1, *arguments)
+            likely = ir.intrinsic("llvm.expect", [ir.i1], is_usual, ir.constant(ir.i1, True))
+            before, rest = self._end_block()
+            branch = c.BuildCondBr(ir.ref, likely, rest, rest)
+            ir.before(self._last)
+            results = multiply(sums)
+            arm, rest = self._end_block()
+            c.BuildBr(ir.ref, rest)
+            c.SetSuccessor(branch, int(multiply is usual), rest)
+            ir.before(self._last)
+            sums = [ir.phi(pair, [before, arm]) for pair in zip(sums, results, strict=True)]
+        return sums

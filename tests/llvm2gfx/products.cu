@@ -95,6 +95,19 @@ __global__ void chained(Lane* lanes, int) {
       Type::add(tile.sums + 4 * half, own.a[step], own.b[step] + 2 * half);
 }
 
+// The odd steps go to another tile, so that two are multiplied at once.
+template <class Type>
+__global__ void two_tiles(Lane* lanes, int) {
+  Tile<Type> tile(lanes);
+  const Lane own = tile.lane;
+  unsigned odd[8] = {};
+  for (int step = 0; step < STEPS; step++)
+    for (int half = 0; half < 2; half++)
+      Type::add((step % 2 ? odd : tile.sums) + 4 * half, own.a[step], own.b[step] + 2 * half);
+  for (int i = 0; i < 8; i++)
+    tile.sums[i] = __float_as_uint(__uint_as_float(tile.sums[i]) + __uint_as_float(odd[i]));
+}
+
 template <class Type>
 __global__ void nested(Lane* lanes, int steps) {
   Tile<Type> tile(lanes);

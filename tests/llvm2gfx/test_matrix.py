@@ -26,7 +26,7 @@ LANE = np.dtype(
 
 TYPES = ("f16", "f16_f16", "bf16", "tf32", "f64")
 TYPES += ("s8_s8", "s8_u8", "u8_s8", "u8_u8", "s4_u4", "u4_s4", "b1_xor")
-IN_STEP = ("unpaired", "chained", "nested", "touched", "bare")
+IN_STEP = ("unpaired", "chained", "two_tiles", "nested", "touched", "bare")
 OUT_OF_STEP = ("ragged", "idle", "exited", "broken", "scheduled", "called")
 EVERY_TYPE = [("loop", types) for types in TYPES]
 EVERY_FLOW = [(kernel, "f16") for kernel in (*IN_STEP, *OUT_OF_STEP)]
@@ -119,7 +119,7 @@ def check(folder, cases, targets, *flags):
     ("targets", "cases"),
     [
         (("gfx1100", "gfx942"), CASES),
-        (("gfx1201", "gfx90a"), [*EVERY_TYPE, ("ragged", "f16")]),
+        (("gfx1201", "gfx90a"), [*EVERY_TYPE, ("ragged", "f16"), ("two_tiles", "f16")]),
         pytest.param(("gfx1201", "gfx90a", "gfx1030"), CASES, marks=pytest.mark.long),
     ],
 )
@@ -180,7 +180,7 @@ def test_f16_products_are_native(gemm):
 # Moving the sums of one tile to the native layout and back takes about 100 instructions.
 @pytest.mark.parametrize(
     ("target", "most"),
-    [("gfx1100", (125, 85)), ("gfx1201", (100, 75)), ("gfx90a", (280, 120)), ("gfx942", (140, 85))],
+    [("gfx1100", (115, 75)), ("gfx1201", (90, 65)), ("gfx90a", (210, 120)), ("gfx942", (140, 85))],
 )
 def test_sums_stay_native_around_a_loop(gemm, tmp_path, target, most):
     trace = tmp_path / "trace.jsonl"
@@ -189,3 +189,29 @@ def test_sums_stay_native_around_a_loop(gemm, tmp_path, target, most):
     waves = 64 // TARGETS[target].wave_size
     per_turn = np.diff(np.reshape(counts, (-1, 2))).ravel() / waves
     assert (per_turn <= most).all(), per_turn
+
+
+@pytest.fixture(scope="module")
+def tiled_gemm(tmp_path_factory):
+    source, folder = harness.ROOT / "benchmarks/gemm/mma.cu", tmp_path_factory.mktemp("tiled")
+    return harness.build(source, folder / "gemm", "-arch=sm_86", targets=WITH_UNITS)
+
+
+# To shuffle the factors into place would take over 100 more.
+@pytest.mark.parametrize(
+    ("target", "most"), [("gfx1100", 90), ("gfx1201", 90), ("gfx90a", 260), ("gfx942", 96)]
+)
+def test_ldmatrix_loads_into_the_native_layout(tiled_gemm, tmp_path, target, most):
+    counts = []
+    for turns in (1, 2):
+        trace = tmp_path / f"{turns}.jsonl"
+        harness.assert_passes(tiled_gemm, turns, targets=[target], env={"KERMES_TRACE": trace})
+        counts.append(json.loads(trace.read_text())["wave_instructions"])
+    assert (counts[1] - counts[0]) / (256 // TARGETS[target].wave_size) <= most
+
+
+@pytest.mark.parametrize("target", ["gfx1201", pytest.param("gfx90a", marks=pytest.mark.long)])
+def test_ldmatrix_on_other_units(tmp_path, target):
+    source = harness.CONFORMANCE / "tensor" / "ldmatrix.cu"
+    program = harness.build(source, tmp_path / "loads", "-arch=sm_86", targets=[target])
+    harness.assert_passes(program, targets=[target])

@@ -197,6 +197,40 @@ KERNEL(spoiled) {
   }
 }
 
+// The same, where the loading warp stores nothing: only the last one does.
+KERNEL(spoiled_by_others) {
+  Warp<TURNED> w(out);
+  EACH_STEP {
+    Factors f;
+    if (w.warp == WARPS - 1) {
+      f = w.load_all(step);
+      asm volatile("bar.sync 0;" ::: "memory");
+      for (int i = 0; i < WARPS; i++) w.row(i, step, w.lane / 8 * 2, w.lane % 8) = {};
+      asm volatile("bar.sync 0;" ::: "memory");
+    } else {
+      w.template load<0, 1, 2, 3>(f, step), w.template load<4, 6>(f, step);
+      asm volatile("bar.sync 0;" ::: "memory");
+      asm volatile("bar.sync 0;" ::: "memory");
+      w.template load<5, 7>(f, step);
+    }
+    w.add(f);
+  }
+}
+
+// A loop keeps factors from one turn to the next, and each warp has a different number of turns.
+KERNEL(ragged) {
+  Warp<TURNED> w(out);
+  int split = min(w.warp + 1, steps);
+  Factors f = w.load_all(0);
+#pragma unroll 1
+  for (int step = 1; step <= split; step++) {
+    w.add(f);
+    f = w.load_all(step % STEPS);
+  }
+#pragma unroll 1
+  for (int step = split; step < steps; step++) w.add(w.load_all(step));
+}
+
 // The program also looks at the registers, and changes one.
 KERNEL(inspected) {
   Warp<TURNED> w(out);
@@ -275,6 +309,8 @@ int main() {
   run(__LINE__, chosen<0>);
   run(__LINE__, overwritten<0>);
   run(__LINE__, spoiled<0>);
+  run(__LINE__, spoiled_by_others<0>);
+  run(__LINE__, ragged<0>);
   run(__LINE__, inspected<0xF0>);
   run(__LINE__, parted<0>);
   run(__LINE__, joined<0>);
