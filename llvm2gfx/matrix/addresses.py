@@ -74,7 +74,7 @@ class _Reading(NamedTuple):
 
     source: Ref
     byte: Ref
-    index: Ref
+    matrix: Ref
 
 
 class Addresses:
@@ -140,8 +140,8 @@ class Addresses:
             own: ir.intrinsic("llvm.amdgcn.ds.bpermute", [], reading.source, self._sums.emit(own))
             for own in dict.fromkeys(shuffle.terms)
         }
-        row = self._choose(reading.index, [moved[own] for own in shuffle.terms])
-        distance = self._choose(reading.index, [*map(self._number, shuffle.distances)])
+        row = self._choose(reading.matrix, [moved[own] for own in shuffle.terms])
+        distance = self._choose(reading.matrix, [*map(self._number, shuffle.distances)])
         return ir.binary(Op.ADD, row, ir.binary(Op.ADD, reading.byte, distance))
 
     def _reading(self, place: Place, numbers: tuple[int, ...]) -> _Reading:
