@@ -120,6 +120,7 @@ def _optimise(module: Module, target: Target, generator: machine.Machine) -> Non
     module.set_flag("amdhsa_code_object_version", 500)
     device_runtime.lower(ir)
     collectives.prepare(ir)
+    matrix.prepare(module)
     library.link(module, target)
     restrict.weaken(module)
     # This is `default<O3>` less the pass that decides which registers a kernel is given.

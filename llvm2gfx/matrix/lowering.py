@@ -6,6 +6,7 @@ from kermes.llvm import attributes, values
 from kermes.llvm.api import c
 from kermes.llvm.builder import Builder
 from kermes.llvm.enums import Op
+from kermes.llvm.module import Module
 from kermes.llvm.values import Ref
 from kermes.primitives import PREFIX, PRIMITIVES
 from kermes.targets import MatrixUnit, Target
@@ -17,10 +18,11 @@ from llvm2gfx.matrix.factors import Factors
 from llvm2gfx.matrix.residence import Residence
 from llvm2gfx.warps import collectives
 
-# The vectoriser may have packed sums into wider phis, where they could not be followed.
+# Sums may have been packed into wider phis, where they could not be followed.
 _TO_REGISTERS = "scalarizer<min-bits=32>,instsimplify"
 _TO_SIMPLE_LOOPS = "early-cse,adce,lower-switch,loop-simplify,lcssa"
 _LOADS = collectives.MATRIX_LOADS
+_NO_VECTORS = "noimplicitfloat"
 _COMBINE = "instcombine<no-verify-fixpoint>"
 _UNROLL = (
     f"lower-expect,sroa,{_COMBINE},simplifycfg,loop(loop-rotate,loop-unroll-full),"
@@ -29,9 +31,20 @@ _UNROLL = (
 _CLEAN_UP = f"lower-expect,simplifycfg,early-cse,{_COMBINE},adce,simplifycfg,loop-mssa(licm)"
 
 
+def prepare(module: Module) -> None:
+    """Keep the vectoriser away from products until they are lowered.
+
+    It would gather the uses of many results in one place, and those would then spill.
+    """
+    for function in collectives.calls_by_function(module, *collectives.PRODUCTS):
+        attributes.add(function, _NO_VECTORS)  # which inlining passes on
+
+
 def lower(ir: Builder, target: Target, machine: Ref) -> None:
     """Use the target's matrix instructions where they serve, unless KERMES_MATRIX is `generic`."""
     module = ir.module
+    for function in module.definitions():
+        attributes.remove(function, _NO_VECTORS)
     callers = collectives.calls_by_function(module, *collectives.PRODUCTS, *_LOADS)
     users = [function for function in module.definitions() if function in callers]
     if not users:
@@ -58,7 +71,9 @@ def _lower_function(
     is_load = {PRIMITIVES[name].symbol for name in _LOADS}.__contains__
     ldmatrix = [call for call in calls if is_load(products.called(call))]
     blocks = dict.fromkeys(map(c.GetInstructionParent, filter(collectives.is_product, calls)))
-    groups = [group for block in blocks for group in products.groups(block)]
+    # On CDNA each group has code for a lone warp too. Elsewhere, large ones only cost registers.
+    delay = bool(unit) and wave_size == 64
+    groups = [each for block in blocks for each in products.groups(block, delay_arithmetic=delay)]
 
     def company() -> Company:
         return Company(function, wave_size, (c.GetOperand(call, 0) for call in ldmatrix))

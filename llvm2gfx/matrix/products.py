@@ -14,6 +14,13 @@ from llvm2gfx.warps.collectives import is_product
 A, B, C = slice(0, 4), slice(4, 6), slice(6, None)
 """The arguments of a product."""
 
+_MAX_WAITING = 16  # of products whose results are in use, and would otherwise leave their registers
+_ARITHMETIC = {
+    *range(Op.ADD, Op.XOR + 1),
+    *range(Op.TRUNC, Op.FCMP + 1),
+    *(Op.SELECT, Op.FNEG, Op.FREEZE, Op.EXTRACT_ELEMENT, Op.INSERT_ELEMENT, Op.SHUFFLE_VECTOR),
+}
+
 Tile = list[Ref]
 """One m16n8 product, or two that share A and so make one of 16 by 16."""
 
@@ -59,11 +66,12 @@ def factors(tile: Tile) -> tuple[list[Ref], list[Ref]]:
 
 @dataclass
 class Group:
-    """Products that can all wait until the last of them, with the views of their results."""
+    """Products that can all wait until the last of them."""
 
     depths: dict[Ref, int] = field(default_factory=dict)
     """For each product, how many others of the group its C has gone through."""
-    views: list[Ref] = field(default_factory=list)
+    users: list[Ref] = field(default_factory=list)
+    """What reads their results before the last, and must wait too."""
 
     @functools.cached_property
     def steps(self) -> list[list[Tile]]:
@@ -81,28 +89,37 @@ class Group:
         return [batches[batch] for batch in sorted(batches)]
 
 
-def groups(block: Ref) -> Iterator[Group]:
-    """Divide a block's products into groups."""
-    group, results, views, has_loaded = Group(), set[Ref](), list[Ref](), False
+def groups(block: Ref, *, delay_arithmetic: bool) -> Iterator[Group]:
+    """Divide a block's products into groups. To delay what uses them makes those larger."""
+    group, results, computed, waiting, has_loaded = Group(), set[Ref](), set[Ref](), [], False
     for instruction in values.block_instructions(block):
-        operands = values.operands(instruction)
-        multiplies = is_product(instruction)
-        is_user = not results.isdisjoint(operands)
-        if is_user and origin(instruction)[1] is not None:
-            results.add(instruction)
-            views.append(instruction)
+        operands, multiplies = values.operands(instruction), is_product(instruction)
+        takes_results, is_computed = (not own.isdisjoint(operands) for own in (results, computed))
+        is_user = takes_results or is_computed
+        is_view = takes_results and not is_computed and origin(instruction)[1] is not None
+        if is_view or (is_user and delay_arithmetic and _is_arithmetic(instruction)):
+            (results if is_view else computed).add(instruction)
+            waiting.append(instruction)
             continue
         # To wait for the next step of k would keep the factors of both in registers.
-        can_wait = multiplies and not has_loaded and results.isdisjoint(operands[: C.start])
-        if is_user and not can_wait:
+        is_chained = multiplies and not has_loaded and results.isdisjoint(operands[: C.start])
+        is_full = multiplies and computed and len(group.depths) >= _MAX_WAITING
+        if is_computed or is_full or (takes_results and not is_chained):
             yield group
-            group, results, views = Group(), set(), []
+            group, results, computed, waiting = Group(), set(), set(), []
         if multiplies:
             earlier = (group.depths.get(origin(each)[0], -1) for each in operands[C])
             group.depths[instruction] = 1 + max(earlier)
-            group.views += views
+            group.users += waiting
             results.add(instruction)
-            views, has_loaded = [], False
+            waiting, has_loaded = [], False
         has_loaded |= c.GetInstructionOpcode(instruction) in (Op.LOAD, Op.FENCE)
     if group.depths:
         yield group
+
+
+def _is_arithmetic(instruction: Ref) -> bool:
+    operation = c.GetInstructionOpcode(instruction)
+    if operation == Op.CALL:
+        return called(instruction).startswith(("llvm.fma.", "llvm.fmuladd."))
+    return operation in _ARITHMETIC

@@ -65,9 +65,9 @@ class Emitter:
             kind = c.TypeOf(product)
             registers = [self._results[product, i] for i in range(c.GetVectorSize(kind))]
             c.ReplaceAllUsesWith(product, ir.vector(c.GetElementType(kind), registers))
-        for view in self._group.views:
-            c.InstructionRemoveFromParent(view)
-            c.InsertIntoBuilder(ir.ref, view)
+        for user in self._group.users:
+            c.InstructionRemoveFromParent(user)
+            c.InsertIntoBuilder(ir.ref, user)
         for product in self._group.depths:
             c.InstructionEraseFromParent(product)
 

@@ -108,6 +108,21 @@ __global__ void two_tiles(Lane* lanes, int) {
     tile.sums[i] = __float_as_uint(__uint_as_float(tile.sums[i]) + __uint_as_float(odd[i]));
 }
 
+// Arithmetic takes each result before the next product. The last step's C comes from that.
+template <class Type>
+__global__ void consumed(Lane* lanes, int steps) {
+  Tile<Type> tile(lanes);
+  const Lane own = tile.lane;
+  for (int half = 0; half < 2; half++)
+    for (int step = 0; step < STEPS - 1; step++) {
+      unsigned d[4] = {}, *sums = tile.sums + 4 * half;
+      Type::add(d, own.a[step], own.b[step] + 2 * half);
+      for (int i = 0; i < 4; i++)
+        sums[i] = __float_as_uint(__uint_as_float(sums[i]) + __uint_as_float(d[i]) * (steps - 3));
+    }
+  tile.add(STEPS - 1);
+}
+
 template <class Type>
 __global__ void nested(Lane* lanes, int steps) {
   Tile<Type> tile(lanes);

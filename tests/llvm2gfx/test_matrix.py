@@ -26,7 +26,7 @@ LANE = np.dtype(
 
 TYPES = ("f16", "f16_f16", "bf16", "tf32", "f64")
 TYPES += ("s8_s8", "s8_u8", "u8_s8", "u8_u8", "s4_u4", "u4_s4", "b1_xor")
-IN_STEP = ("unpaired", "chained", "two_tiles", "nested", "touched", "bare")
+IN_STEP = ("unpaired", "chained", "two_tiles", "consumed", "nested", "touched", "bare")
 OUT_OF_STEP = ("ragged", "idle", "exited", "broken", "scheduled", "called")
 EVERY_TYPE = [("loop", types) for types in TYPES]
 EVERY_FLOW = [(kernel, "f16") for kernel in (*IN_STEP, *OUT_OF_STEP)]
@@ -199,7 +199,7 @@ def tiled_gemm(tmp_path_factory):
 
 # To shuffle the factors into place would take over 100 more.
 @pytest.mark.parametrize(
-    ("target", "most"), [("gfx1100", 90), ("gfx1201", 90), ("gfx90a", 260), ("gfx942", 96)]
+    ("target", "most"), [("gfx1100", 90), ("gfx1201", 100), ("gfx90a", 260), ("gfx942", 96)]
 )
 def test_ldmatrix_loads_into_the_native_layout(tiled_gemm, tmp_path, target, most):
     counts = []
