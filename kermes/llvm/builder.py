@@ -38,8 +38,8 @@ class Builder:
     def constant(self, kind: Ref, value: int) -> Ref:
         """An integer constant, or a vector with it in every element."""
         if c.GetTypeKind(kind) == TypeKind.VECTOR:
-            element = self.constant(c.GetElementType(kind), value)
-            return self.vector(kind, [element] * c.GetVectorSize(kind))
+            element = c.GetElementType(kind)
+            return self.vector(element, [self.constant(element, value)] * c.GetVectorSize(kind))
         return Ref(c.ConstInt(kind, value & (2**64 - 1), value < 0))
 
     def text(self, data: bytes) -> Ref:
