@@ -9,10 +9,13 @@ from pathlib import Path
 from typing import Any
 
 from kermes import toolchain
+from kermes.llvm import api
 from kermes.llvm.api import c
-from kermes.llvm.module import LlvmError, Module, take_buffer
+from kermes.llvm.builder import Builder
+from kermes.llvm.module import Context, LlvmError, Module, take_buffer
 from kermes.llvm.values import Ref, message
 from kermes.targets import Target
+from llvm2gfx import hoists
 
 TRIPLE = b"amdgcn-amd-amdhsa"
 _AGGRESSIVE, _PIC, _SMALL_CODE, _OBJECT_FILE = 3, 2, 3, 1  # from llvm-c/TargetMachine.h
@@ -48,6 +51,15 @@ class Machine:
 
     def generate(self, module: Module) -> bytes:
         """Generate a relocatable object."""
+        original = module.bitcode()
+        # Passes go by the order of uses, which bitcode loses. So start from just what clang would.
+        module = module.context.read_bitcode(original)
+        relocatable = self._generate(module)
+        if hoists.may_have_happened(module):
+            return self._generate_without_hoists(original, module.context) or relocatable
+        return relocatable
+
+    def _generate(self, module: Module) -> bytes:
         buffer, reason = ctypes.c_void_p(), ctypes.c_void_p()
         if c.TargetMachineEmitToMemoryBuffer(
             self.ref, module.ref, _OBJECT_FILE, ctypes.byref(reason), ctypes.byref(buffer)
@@ -57,15 +69,35 @@ class Machine:
         module.context.check()
         return relocatable
 
+    def _generate_without_hoists(self, bitcode: bytes, context: Context) -> bytes | None:
+        """Machine code, or None if there turns out to be no hoist that matters."""
+        documents = self._run_clang(bitcode, "-S", f"-stop-before={hoists.PASS}").decode()
+        module = context.read_text(documents.partition("\n...\n")[0].removeprefix("--- |"))
+        if not hoists.happens(Module(context, c.CloneModule(module.ref)), self.ref):
+            return None
+        hoists.prevent(Builder(module))
+        return self._run_clang(module.bitcode(), "-emit-obj", f"-start-before={hoists.PASS}")
+
+    def _run_clang(self, bitcode: bytes, action: str, limit: str) -> bytes:
+        """Run some of the back end. In this process, `limit` would be every thread's option."""
+        chip = ["-target-cpu", self._name, "-target-feature", self._features]
+        options = [word for option in (*api.OPTIONS, limit) for word in ("-mllvm", option)]
+        command = ["-cc1", "-triple", TRIPLE.decode(), *chip, action, "-O3", "-x", "ir"]
+        command += ["-disable-llvm-passes", "-disable-llvm-verifier", "-mrelocation-model", "pic"]
+        return _run_on([bitcode], "clang", *command, *options)
+
 
 def link(relocatables: Sequence[bytes]) -> bytes:
     """Make a code object."""
+    return _run_on(relocatables, "ld.lld", "-shared", "--no-undefined", "--threads=1")
+
+
+def _run_on(inputs: Sequence[bytes], tool: str, *options: str) -> bytes:
     with tempfile.TemporaryDirectory(prefix="kermes-") as folder:
-        names = [f"part{number}" for number in range(len(relocatables))]
-        for name, content in zip(names, relocatables, strict=True):
+        names = [f"device{number}" for number in range(len(inputs))]
+        for name, content in zip(names, inputs, strict=True):
             Path(folder, name).write_bytes(content)
-        options = ["-shared", "--no-undefined", "--threads=1", "-o", "-"]
-        command = [toolchain.program("ld.lld"), *options, *names]
+        command = [toolchain.program(tool), *options, *names, "-o", "-"]
         done = subprocess.run(command, cwd=folder, capture_output=True)
     if done.returncode:
         raise LlvmError(done.stderr.decode(errors="replace"))

@@ -149,7 +149,7 @@ _SLOW = """RunPasses RunPassesOnFunction TargetMachineEmitToMemoryBuffer ParseBi
     StripModuleDebugInfo PrintModuleToString ContextDispose"""
 
 # LLVM takes these once in a process.
-_OPTIONS = (
+OPTIONS = (
     "-expand-variadics-override=lowering",
     # Local arrays would take up shared memory that a launch may ask for.
     "-disable-promote-alloca-to-lds",
@@ -167,7 +167,7 @@ def _give_up(reason: bytes) -> None:
 def _library() -> tuple[ctypes.CDLL, dict[str, str]]:
     signatures = {name: key for key, names in _SIGNATURES.items() for name in names.split()}
     library = ctypes.CDLL(str(toolchain.libllvm()))
-    options = (ctypes.c_char_p * (1 + len(_OPTIONS)))(b"kermes", *map(str.encode, _OPTIONS))
+    options = (ctypes.c_char_p * (1 + len(OPTIONS)))(b"kermes", *map(str.encode, OPTIONS))
     library.LLVMParseCommandLineOptions(len(options), options, None)
     library.LLVMInstallFatalErrorHandler(_give_up)
     return library, signatures

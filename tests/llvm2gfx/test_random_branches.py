@@ -86,7 +86,7 @@ __host__ __device__ int {name}(unsigned bits, long long wide, long long other, f
 
 
 @pytest.mark.parametrize(
-    "seed", [1, *(pytest.param(seed, marks=pytest.mark.long) for seed in range(2, 12))]
+    "seed", [6, *(pytest.param(seed, marks=pytest.mark.long) for seed in range(7, 32))]
 )
 def test_random_branches(seed, build):
     generator, names = random.Random(seed), [f"f{number}" for number in range(40)]
