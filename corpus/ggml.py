@@ -17,7 +17,6 @@ from typing import NamedTuple
 from corpus import frame, gtest
 from corpus.results import FAILED, PASSED, SKIPPED, TIMED_OUT, Case, Progress, Record, Result
 from kermes import cache
-from kermes.targets import PORTABLE
 from kermes_cli import environment
 
 RELEASE = "llama-cpp-python==0.3.38"
@@ -225,7 +224,7 @@ def main(arguments: Sequence[str]) -> int:
     parser = frame.parser("ggml", __doc__)
     parser.add_argument("operations", nargs="*", help="only these, such as MUL_MAT, or `model`")
     parser.add_argument("--target", action="append", choices=TARGETS, help="only this GPU")
-    parser.add_argument("--arch", default=PORTABLE, help="what to build for (%(default)s)")
+    parser.add_argument("--arch", default=TARGETS[0], help="what to build for (%(default)s)")
     parser.add_argument("--percent", type=float, default=PERCENT, help="of each operation's cases")
     parser.add_argument("--seed", type=int, default=SEED, help="of the sample")
     given = parser.parse_args(arguments)
@@ -243,7 +242,7 @@ def main(arguments: Sequence[str]) -> int:
     if build:
         _run(build, chosen, given, record)
     tables = {"ggml": _operations_table(tests, chosen, record), "ggml model": _model_table(record)}
-    is_stated = (given.arch, given.percent, given.seed) == (PORTABLE, PERCENT, SEED)
+    is_stated = (given.arch, given.percent, given.seed) == (TARGETS[0], PERCENT, SEED)
     for name, table in tables.items():
         print(table, end="\n\n")
         if is_stated and not (given.operations or given.target):

@@ -16,7 +16,9 @@ from kermes.llvm.enums import Op
 from kermes.llvm.module import Module
 from kermes.llvm.values import Ref
 
-PASS = "structurizecfg"
+PASS = "amdgpu-unify-divergent-exit-nodes"
+"""The last pass before the structurizer that clang knows by name."""
+_UP_TO_THE_HOIST = "fix-irreducible,unify-loop-exits,structurizecfg"
 
 _NEVER_FREE = {
     *(op for op in Op if Op.ADD <= op <= Op.XOR),
@@ -77,7 +79,7 @@ def happens(module: Module, machine: Ref) -> bool:
     for function in module.definitions():
         homes = {value: block for _, _, value, block in _exposed(function)}
         if homes:
-            module.run_passes(PASS, machine, on=function)
+            module.run_passes(_UP_TO_THE_HOIST, machine, on=function)
         hoisted = (value for value in homes if c.GetInstructionParent(value) != homes[value])
         if any(map(_crosses_branches, hoisted)):
             return True

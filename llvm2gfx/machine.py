@@ -71,12 +71,12 @@ class Machine:
 
     def _generate_without_hoists(self, bitcode: bytes, context: Context) -> bytes | None:
         """Machine code, or None if there turns out to be no hoist that matters."""
-        documents = self._run_clang(bitcode, "-S", f"-stop-before={hoists.PASS}").decode()
+        documents = self._run_clang(bitcode, "-S", f"-stop-after={hoists.PASS}").decode()
         module = context.read_text(documents.partition("\n...\n")[0].removeprefix("--- |"))
         if not hoists.happens(Module(context, c.CloneModule(module.ref)), self.ref):
             return None
         hoists.prevent(Builder(module))
-        return self._run_clang(module.bitcode(), "-emit-obj", f"-start-before={hoists.PASS}")
+        return self._run_clang(module.bitcode(), "-emit-obj", f"-start-after={hoists.PASS}")
 
     def _run_clang(self, bitcode: bytes, action: str, limit: str) -> bytes:
         """Run some of the back end. In this process, `limit` would be every thread's option."""
