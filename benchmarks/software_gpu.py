@@ -1,24 +1,22 @@
-"""Prints the software GPU's speed: `python -m benchmarks.software_gpu [TARGET...]`.
+"""The software GPU's speed. It fails if a kernel's results differ from those of the C++."""
 
-Run it on an idle machine. It fails if a kernel's results differ from those of the C++.
-"""
-
+import argparse
 import json
 import os
 import random
 import subprocess
-import sys
-import tempfile
 from pathlib import Path
 from typing import NamedTuple
 
+from benchmarks import frame
 from kermes_cli import toolkit
 
 HERE = Path(__file__).parent
 CORES = sorted(os.sched_getaffinity(0))
 # Without fused products, both sides of Mandelbrot round alike.
 OPTIONS = ("-O2", "--fmad=false", "-Xcompiler", "-fno-tree-vectorize,-fno-tree-slp-vectorize")
-COLD_KERNELS = ("first kernel, which starts the decoder", "a later kernel", "a large kernel")
+TARGETS = ("gfx1100", "gfx942")
+COLD_KERNELS = ("The first, which starts the decoder", "A later one", "A large one")
 
 
 class Times(NamedTuple):
@@ -49,59 +47,55 @@ def run(program: Path, target: str, cores: int, **settings: str) -> list[str]:
     ).stdout.splitlines()
 
 
-def measure(program: Path, target: str, cores: int, **settings: str) -> dict[str, Times]:
+def timed(program: Path, target: str, cores: int, **settings: str) -> dict[str, Times]:
     """The times of each algorithm."""
     rows = (line.split(",") for line in run(program, target, cores, **settings))
     return {name: Times(*map(float, numbers)) for name, *numbers in rows}
 
 
-def print_row(label: str, cells: list[str]) -> None:
-    """A line of the table."""
-    print(f"{label:34}" + "".join(f"{cell:>14}" for cell in cells), flush=True)
-
-
-def print_ratios(program: Path, target: str) -> None:
-    """CPU time over that of the C++, and the gain from a second core."""
+def _ratios(program: Path, target: str) -> dict[str, dict[str, float]]:
+    """For each way of running, CPU time over that of the C++; and the gain from a second core."""
     times = {
-        label: measure(program, target, 1, KERMES_SIM_COMPILE=policy, KERMES_NO_AVX512=refused)
+        label: timed(program, target, 1, KERMES_SIM_COMPILE=policy, KERMES_NO_AVX512=refused)
         for label, policy, refused in (
-            ("compiled", "always", ""),
-            ("compiled, AVX2", "always", "1"),
-            ("threaded", "never", ""),
-            ("threaded, AVX2", "never", "1"),
+            ("Compiled", "always", ""),
+            ("Compiled, AVX2 only", "always", "1"),
+            ("Threaded", "never", ""),
+            ("Threaded, AVX2 only", "never", "1"),
         )
     }
-    one = times["compiled"]
-    print_row(f"{target}: CPU time over scalar C++", list(one))
-    for label, each in times.items():
-        print_row(f"  {label}", [f"{time.cpu / time.scalar:.2f}" for time in each.values()])
+    rows = {
+        label: {name: time.cpu / time.scalar for name, time in each.items()}
+        for label, each in times.items()
+    }
     if len(CORES) > 1:
-        two = measure(program, target, 2, KERMES_SIM_COMPILE="always")
-        print_row("  speed-up on two cores", [f"{one[n].wall / two[n].wall:.2f}" for n in one])
+        one, two = times["Compiled"], timed(program, target, 2, KERMES_SIM_COMPILE="always")
+        rows["Speed-up on two cores"] = {name: one[name].wall / two[name].wall for name in one}
+    return rows
 
 
-def print_cold_costs(folder: Path, target: str) -> None:
+def _cold_costs(folder: Path, target: str) -> list[list[object]]:
     """The wall-clock time of decoding kernels that no cache has seen."""
     program = build("cold_kernel", folder, target, f"-DSALT={random.randrange(1 << 30)}u")
     trace = folder / f"{target}.jsonl"
     seconds = run(program, target, 1, KERMES_TRACE=str(trace))
     launches = [json.loads(line) for line in trace.read_text().splitlines()]
     sizes = [launch["wave_instructions"] for launch in launches if "mix" in launch["kernel"]][::2]
-    for label, cost, size in zip(COLD_KERNELS, map(float, seconds), sizes, strict=True):
-        rate = f"{1e6 * cost / size:.1f} ms for each 1,000"
-        print(f"  cold, {label}: {1e3 * cost:.0f} ms for {size:,} instructions, {rate}")
+    return [
+        [target, label, f"{size:,}", 1e3 * cost, 1e6 * cost / size]
+        for label, cost, size in zip(COLD_KERNELS, map(float, seconds), sizes, strict=True)
+    ]
 
 
-def main() -> None:
-    """Measure each target that the command line names."""
-    with tempfile.TemporaryDirectory(prefix="kermes-") as name:
-        for target in sys.argv[1:] or ("gfx1100", "gfx942"):
-            try:
-                print_ratios(build("software_gpu", Path(name), target, *OPTIONS), target)
-                print_cold_costs(Path(name), target)
-            except subprocess.CalledProcessError as failure:
-                sys.exit(str(failure))
-
-
-if __name__ == "__main__":
-    main()
+def measure(work: Path, given: argparse.Namespace) -> frame.Report:
+    """Running and decoding, on each target."""
+    rows, cold = [], []
+    for target in TARGETS:
+        ratios = _ratios(build("software_gpu", work, target, *OPTIONS), target)
+        rows += [[target, label, *each.values()] for label, each in ratios.items()]
+        cold += _cold_costs(work, target)
+    report = frame.Report()
+    report.add_table("software GPU", ["Target", "Code", *ratios["Compiled"]], rows)
+    titles = ["Target", "Kernel", "Instructions", "Decoding, ms", "For each 1,000, ms"]
+    report.add_table("decoding", titles, cold)
+    return report

@@ -14,6 +14,8 @@ KEYRING = "/usr/share/keyrings/debian-archive-keyring.gpg"
 
 def machine_mirror() -> str | None:
     """The Debian mirror that this machine's apt uses."""
+    if not shutil.which("apt-get"):
+        return None
     query = ["apt-get", "indextargets", "--no-release-info", "--format", "$(REPO_URI)"]
     sources = subprocess.run(query, capture_output=True, text=True).stdout.split()
     return next((source for source in sources if source.rstrip("/").endswith("/debian")), None)
