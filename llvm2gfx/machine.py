@@ -15,7 +15,7 @@ from kermes.llvm.builder import Builder
 from kermes.llvm.module import Context, LlvmError, Module, take_buffer
 from kermes.llvm.values import Ref, message
 from kermes.targets import Target
-from llvm2gfx import hoists
+from llvm2gfx import hoists, long_blocks
 
 TRIPLE = b"amdgcn-amd-amdhsa"
 _AGGRESSIVE, _PIC, _SMALL_CODE, _OBJECT_FILE = 3, 2, 3, 1  # from llvm-c/TargetMachine.h
@@ -51,12 +51,16 @@ class Machine:
 
     def generate(self, module: Module) -> bytes:
         """Generate a relocatable object."""
-        original = module.bitcode()
+        original, context = module.bitcode(), module.context
+        if long_blocks.has_long_chain(module):
+            return self._finish(self._begin(original, context, *long_blocks.SLOW_ON_CHAINS))
         # Passes go by the order of uses, which bitcode loses. So start from just what clang would.
-        module = module.context.read_bitcode(original)
+        module = context.read_bitcode(original)
         relocatable = self._generate(module)
         if hoists.may_have_happened(module):
-            return self._generate_without_hoists(original, module.context) or relocatable
+            begun = self._begin(original, context)
+            if hoists.happens(Module(context, c.CloneModule(begun.ref)), self.ref):
+                return self._finish(begun)
         return relocatable
 
     def _generate(self, module: Module) -> bytes:
@@ -69,19 +73,20 @@ class Machine:
         module.context.check()
         return relocatable
 
-    def _generate_without_hoists(self, bitcode: bytes, context: Context) -> bytes | None:
-        """Machine code, or None if there turns out to be no hoist that matters."""
-        documents = self._run_clang(bitcode, "-S", f"-stop-after={hoists.PASS}").decode()
-        module = context.read_text(documents.partition("\n...\n")[0].removeprefix("--- |"))
-        if not hoists.happens(Module(context, c.CloneModule(module.ref)), self.ref):
-            return None
-        hoists.prevent(Builder(module))
-        return self._run_clang(module.bitcode(), "-emit-obj", f"-start-after={hoists.PASS}")
+    def _begin(self, bitcode: bytes, context: Context, *options: str) -> Module:
+        """The IR that would go to the structurizer."""
+        documents = self._run_clang(bitcode, "-S", f"-stop-after={hoists.PASS}", *options).decode()
+        return context.read_text(documents.partition("\n...\n")[0].removeprefix("--- |"))
 
-    def _run_clang(self, bitcode: bytes, action: str, limit: str) -> bytes:
-        """Run some of the back end. In this process, `limit` would be every thread's option."""
+    def _finish(self, begun: Module) -> bytes:
+        """Machine code, with nothing hoisted."""
+        hoists.prevent(Builder(begun))
+        return self._run_clang(begun.bitcode(), "-emit-obj", f"-start-after={hoists.PASS}")
+
+    def _run_clang(self, bitcode: bytes, action: str, *own: str) -> bytes:
+        """Run some of the back end. In this process, its `own` options would be every thread's."""
         chip = ["-target-cpu", self._name, "-target-feature", self._features]
-        options = [word for option in (*api.OPTIONS, limit) for word in ("-mllvm", option)]
+        options = [word for option in (*api.OPTIONS, *own) for word in ("-mllvm", option)]
         command = ["-cc1", "-triple", TRIPLE.decode(), *chip, action, "-O3", "-x", "ir"]
         command += ["-disable-llvm-passes", "-disable-llvm-verifier", "-mrelocation-model", "pic"]
         return _run_on([bitcode], "clang", *command, *options)

@@ -38,10 +38,10 @@ class pipeline {
   size_t batches_ = 0;
 };
 
-// N elements, as one thing to copy.
-template <size_t N, class T>
-__device__ auto segment(T* first) -> T (*)[N] {
-  return reinterpret_cast<T(*)[N]>(first);
+// Some elements, as one thing to copy.
+template <size_t _Count, class T>
+__device__ auto segment(T* first) -> T (*)[_Count] {
+  return reinterpret_cast<T(*)[_Count]>(first);
 }
 
 template <class T>

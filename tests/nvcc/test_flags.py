@@ -119,3 +119,12 @@ def test_options_that_only_gcc_has_do_not_break_the_build(tmp_path):
     done = harness.nvcc("k.cu", "other.cpp", "-O2", "-Xcompiler", options, cwd=tmp_path, check=True)
     assert "goes without -fno-gnu-unique" in done.stderr
     harness.run_on("gfx1100", tmp_path / "a.out", check=True)
+
+
+def test_short_macro_names_do_not_reach_into_the_headers(tmp_path):
+    """NVIDIA's nvcc takes `-DN=1024`, and any other capital letter but T and U."""
+    names = [*"ABCDEFGHIJKLMNOPQRSUVWXYZ", "SIZE", "BLOCK_SIZE", "WARP_SIZE", "TILE", "DEBUG"]
+    headers = "cuda.h", "cuda_fp16.h", "cuda_pipeline.h"
+    lines = [*(f"#include <{name}>" for name in headers), "static_assert(N == 1024);"]
+    (tmp_path / "k.cu").write_text("\n".join(lines))
+    harness.nvcc("-c", "k.cu", *(f"-D{name}=1024" for name in names), cwd=tmp_path, check=True)

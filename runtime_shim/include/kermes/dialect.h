@@ -6,9 +6,9 @@
 namespace __kermes {
 
 // The text of an asm statement, with room for N characters.
-template <int N>
+template <int _Length>
 struct AsmText {
-  char characters[N];
+  char characters[_Length];
   int length;
 
   constexpr const char* data() const { return characters; }
@@ -17,8 +17,8 @@ struct AsmText {
 
 #if __cplusplus >= 201402L
   // With `text` in the place of an operand. To outgrow the room is a compile-time error.
-  constexpr AsmText<N + 1024> with(int operand, const char* text) const {
-    AsmText<N + 1024> result{};
+  constexpr AsmText<_Length + 1024> with(int operand, const char* text) const {
+    AsmText<_Length + 1024> result{};
     for (int i = 0, end = 1; i < length; i = end++) {
       int number = -1;
       if (characters[i] == '%' && (*this)[end] == '%') {
@@ -50,19 +50,21 @@ constexpr bool continues_escape(char next) {
   return (next >= '0' && next <= '9') || next == '%' || next == '[' || next == '=';
 }
 
-template <class, int... I>
+template <class, int... _Index>
 struct AsmJoiner {
   template <class Left, class Right>
-  static constexpr AsmText<sizeof...(I)> join(const Left& left, const Right& right) {
-    return {{(I < left.length ? left[I] : right[I - left.length])...}, left.length + right.length};
+  static constexpr AsmText<sizeof...(_Index)> join(const Left& left, const Right& right) {
+    return {{(_Index < left.length ? left[_Index] : right[_Index - left.length])...},
+            left.length + right.length};
   }
 };
 
 // C++11 has no constexpr loops and limits recursion, so N characters are escaped by halves.
-template <int N>
-constexpr AsmText<2 * N> escaped_part(const char* text, int start) {
-  return __make_integer_seq<AsmJoiner, int, 2 * N>::join(
-      escaped_part<N / 2>(text, start), escaped_part<N - N / 2>(text, start + N / 2));
+template <int _Length>
+constexpr AsmText<2 * _Length> escaped_part(const char* text, int start) {
+  return __make_integer_seq<AsmJoiner, int, 2 * _Length>::join(
+      escaped_part<_Length / 2>(text, start),
+      escaped_part<_Length - _Length / 2>(text, start + _Length / 2));
 }
 
 template <>
@@ -72,9 +74,9 @@ constexpr AsmText<2> escaped_part<1>(const char* text, int i) {
 }
 
 // The text with %% for each percent sign that starts a register's name.
-template <int N>
-constexpr AsmText<2 * N> escaped(const char (&text)[N]) {
-  return escaped_part<N>(text, 0);
+template <int _Length>
+constexpr AsmText<2 * _Length> escaped(const char (&text)[_Length]) {
+  return escaped_part<_Length>(text, 0);
 }
 
 // Room for a T that is never constructed or destroyed.
@@ -92,16 +94,16 @@ template <class T>
 struct Clamped {
   T value;
 
-  template <class N>
-  static constexpr bool fits(N count) {
+  template <class _Count>
+  static constexpr bool fits(_Count count) {
     return !__is_integral(T) || static_cast<unsigned long long>(count) < 8 * sizeof(T);
   }
-  template <class N>
-  constexpr T operator<<(N count) const {
+  template <class _Count>
+  constexpr T operator<<(_Count count) const {
     return fits(count) ? value << count : T();
   }
-  template <class N>
-  constexpr T operator>>(N count) const {
+  template <class _Count>
+  constexpr T operator>>(_Count count) const {
     return fits(count) ? value >> count : value >> (8 * sizeof(T) - 1) >> 1;
   }
 };
@@ -149,10 +151,10 @@ struct UnwrappedLambdaTrait<true> {
   static constexpr bool value = false;
 };
 
-template <int N>
-constexpr bool is_libcudacxx(const char (&path)[N]) {
-  return N >= sizeof("cuda/std/__functional/invoke.h") &&
-         !__builtin_strcmp(path + N - sizeof("cuda/std/__functional/invoke.h"),
+template <int _Length>
+constexpr bool is_libcudacxx(const char (&path)[_Length]) {
+  return _Length >= sizeof("cuda/std/__functional/invoke.h") &&
+         !__builtin_strcmp(path + _Length - sizeof("cuda/std/__functional/invoke.h"),
                            "cuda/std/__functional/invoke.h");
 }
 

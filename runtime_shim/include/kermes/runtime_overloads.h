@@ -79,16 +79,16 @@ inline cudaError_t cudaMallocFromPoolAsync(T** ptr, size_t size, cudaMemPool_t m
   return ::cudaMallocFromPoolAsync((void**)ptr, size, memPool, stream);
 }
 
-template <class T, class U>
-inline cudaError_t cudaMemcpyBatchAsync(T** dsts, U** srcs, size_t* sizes, size_t count,
+template <class T, class _Source>
+inline cudaError_t cudaMemcpyBatchAsync(T** dsts, _Source** srcs, size_t* sizes, size_t count,
                                         cudaMemcpyAttributes* attrs, size_t* attrsIdxs,
                                         size_t numAttrs, size_t* failIdx, cudaStream_t stream) {
   return ::cudaMemcpyBatchAsync((void**)dsts, (void**)srcs, sizes, count, attrs, attrsIdxs,
                                 numAttrs, failIdx, stream);
 }
 
-template <class T, class U>
-inline cudaError_t cudaMemcpyBatchAsync(T** dsts, U** srcs, size_t* sizes, size_t count,
+template <class T, class _Source>
+inline cudaError_t cudaMemcpyBatchAsync(T** dsts, _Source** srcs, size_t* sizes, size_t count,
                                         cudaMemcpyAttributes attr, size_t* failIdx,
                                         cudaStream_t stream) {
   size_t first = 0;

@@ -42,10 +42,10 @@ __global__ void call_back(Pass pass) {
   }
 }
 
-template <int N>
+template <int _Slot>
 cufftResult set_callback(cufftHandle plan, void** routines, cufftXtCallbackType type,
                          void** infos) {
-  const void* kernel = reinterpret_cast<const void*>(&call_back<N>);
+  const void* kernel = reinterpret_cast<const void*>(&call_back<_Slot>);
   return cufftKermesSetCallback(plan, routines, type, infos, kernel);
 }
 
