@@ -6,10 +6,12 @@ import hashlib
 import os
 import shutil
 import tempfile
+import time
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 PACKAGES_ROOT = Path(__file__).resolve().parent.parent
+_COARSEST_TIME_STAMP = 2  # seconds, within which a file can change again and look the same
 
 
 def _user_folder() -> Path:
@@ -26,6 +28,8 @@ def home() -> Path:
 
 def cache_folder() -> Path:
     """The folder of what can be made again: in the home, or the user's if that is read-only."""
+    if chosen := os.environ.get("KERMES_CACHE"):
+        return Path(chosen).absolute()
     shared = home() / "cache"
     writable = os.access(shared if shared.exists() else home(), os.W_OK)
     return shared if writable else _user_folder() / "cache"
@@ -44,12 +48,35 @@ def digest(*parts: str | bytes) -> str:
 @functools.cache
 def fingerprint(package: str) -> str:
     """A digest of every source file in one of kermes's packages, or in a folder of one."""
-    parts: list[str | bytes] = []
-    for folder, children, files in os.walk(PACKAGES_ROOT / package):
-        children[:] = sorted(set(children) - {"__pycache__"})
-        for name in sorted(files):
-            parts += [name, Path(folder, name).read_bytes()]
-    return digest(*parts)
+    root = PACKAGES_ROOT / package
+    files = _source_files(str(root))
+    facts = [file.stat() for file in files]
+    stamps = [(each.st_ino, each.st_size, each.st_mtime_ns, each.st_ctime_ns) for each in facts]
+    state = digest(*(file.path for file in files), repr(stamps))
+    # Every run of nvcc asks, so the answer is kept for as long as no file is touched.
+    note = cache_folder() / "fingerprints" / digest(str(root))
+    with contextlib.suppress(OSError):
+        noted, _, answer = note.read_text().partition(" ")
+        if noted == state and len(answer) == len(state):
+            return answer
+    settled = all(each.st_ctime < time.time() - _COARSEST_TIME_STAMP for each in facts)
+    answer = digest(*(part for file in files for part in (file.name, Path(file).read_bytes())))
+    if settled and note.parent.parent.is_dir():
+        with contextlib.suppress(OSError):
+            note.parent.mkdir(exist_ok=True)
+            with written_aside(note) as draft:
+                draft.write_text(f"{state} {answer}")
+    return answer
+
+
+def _source_files(folder: str) -> list[os.DirEntry[str]]:
+    """A folder's files by name, and then those of its subfolders."""
+    entries = sorted(os.scandir(folder), key=lambda entry: entry.name)
+    files = [entry for entry in entries if not entry.is_dir()]
+    for entry in entries:
+        if entry.is_dir(follow_symlinks=False) and entry.name != "__pycache__":
+            files += _source_files(entry.path)
+    return files
 
 
 @contextlib.contextmanager

@@ -7,7 +7,6 @@ import shutil
 import subprocess
 import sys
 from collections.abc import Callable, Iterable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from kermes import cache, fatbin, toolchain
@@ -103,6 +102,8 @@ def _objects(compiler: str, sources: Iterable[Path], flags: Sequence[Argument]) 
             cache.cache_folder() / "objects" / f"{source.stem}-{key}.o",
             lambda output: run([*command, "-c", source, "-o", output]),
         )
+
+    from concurrent.futures import ThreadPoolExecutor
 
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
         return list(pool.map(compile_one, sources))

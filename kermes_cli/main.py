@@ -46,9 +46,11 @@ def _dispatch(arguments: Sequence[str]) -> int:
     # These take their arguments as they are, and are too frequent to pay for argparse.
     match arguments:
         case ["nvcc", *rest]:
+            from kermes import allocator
             from kermes_cli import toolkit
             from nvcc_compat import driver
 
+            allocator.tune_children()
             return driver.main(rest, toolkit.ensure())
         case ["service", *rest] if rest:
             from kermes_cli import service

@@ -6,7 +6,7 @@ import shutil
 import sys
 from pathlib import Path
 
-from kermes import CUDA_VERSION, cache, toolchain
+from kermes import CUDA_VERSION, allocator, cache, toolchain
 
 PACKAGES = (
     *("gfxsim", "kermes", "kermes_cli", "libmap", "llvm2gfx"),
@@ -78,11 +78,12 @@ def _write_launcher(path: Path, command: str) -> None:
     folders = list(filter(_holds_libraries, sys.path))
     program = (
         f"import sys; sys.path[:] = {[*folders, str(cache.PACKAGES_ROOT)]!a}; "
-        "from kermes_cli.main import main; sys.exit(main())"
+        f"from kermes_cli.launched import run; run({toolchain.program('clang++')!a})"
     )
     words = shlex.join([sys.executable, "-I", "-S", "-c", program, command])
-    script = f'#!/bin/sh\nKERMES_HOME={shlex.quote(str(cache.home()))} exec {words} "$@"\n'
-    path.write_bytes(os.fsencode(script))
+    home = f"KERMES_HOME={shlex.quote(str(cache.home()))}"
+    tuning = f'{allocator.VARIABLE}="{allocator.PREFIX}${allocator.VARIABLE}"'
+    path.write_bytes(os.fsencode(f'#!/bin/sh\n{home} {tuning} exec {words} "$@"\n'))
     path.chmod(0o755)
 
 

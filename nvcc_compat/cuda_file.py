@@ -1,6 +1,7 @@
 """Compiles one CUDA file. Its two sides go through each stage at the same time."""
 
 import contextlib
+import importlib
 import os
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -18,10 +19,25 @@ if TYPE_CHECKING:
     from nvcc_compat.ir.crossings import Crossing
 
 MAX_REPAIR_ROUNDS = 16
+_PATIENCE = 0.05  # seconds
 _EMIT = ("-c", "-emit-llvm", "-Xclang=-disable-llvm-passes")
 _EMPTY_FAT_BINARY = ("-Xclang=-fcuda-include-gpubinary", f"-Xclang={os.devnull}")
 _BITCODE = {"device": _EMIT, "host": (*_EMIT, *_EMPTY_FAT_BINARY)}
 _PRECOMPILE = ("-S", "-Xclang=-emit-pch", "-fpch-instantiate-templates")
+# The header of cooperative groups brings <cuda/atomic>, which few programs need and which takes
+# longer to parse than most. Only a file that is rejected without it gets it.
+_GROUPS, _WITHOUT_GROUP_ATOMICS = "kermes/groups/thread_group.h", "-D__KERMES_GROUPS_ALONE__"
+
+
+def _load_later_stages(passes: list[Pass]) -> None:
+    """Use the time that clang takes."""
+    for each in passes:
+        each.wait_for_start()
+    for module in ("nvcc_compat.ir.portable", "nvcc_compat.device_code"):
+        importlib.import_module(module)
+    importlib.import_module("llvm2gfx.machine").back_end()
+    if not passes[0].ends_within(_PATIENCE):  # a file that takes so long is likely to have PTX
+        importlib.import_module("ptx2llvm.inline_asm")
 
 
 class CudaFile:
@@ -53,10 +69,11 @@ class CudaFile:
     def compile(self) -> Path | bytes:
         """An object, or the device code in the form that the phase asks for."""
         job, options = self._job, self._job.options
-        with self._running, Context() as context:
+        with self._running:
             passes = self._accepted()
             if options.dry_run:
                 return job.temporary(f"{self._stem}.o")
+            context = self._running.enter_context(Context())
             device, *host = self._modules(context, passes)
             result = self._object(device, host[0]) if host else self._device_file(device)
             dependencies.write_beside(
@@ -72,10 +89,9 @@ class CudaFile:
 
     def _accepted(self) -> list[Pass]:
         """Parse, with repairs if need be, and print the diagnostics."""
-        passes = self._parse()
-        # While clang parses, Python loads the later stages.
+        passes = self._parse(_WITHOUT_GROUP_ATOMICS)
+        _load_later_stages(passes)
         from nvcc_compat import device_code
-        from nvcc_compat.ir import portable  # noqa: F401
 
         if not all(each.succeeds() for each in passes):
             passes = self._repair(passes)
@@ -102,6 +118,7 @@ class CudaFile:
         from nvcc_compat.dialect import advice, repairing, sources
 
         overlay = sources.Overlay(self._job.temporary)
+        is_first = True
         for _ in range(MAX_REPAIR_ROUNDS):
             rejected = [each.parsing() for each in passes if not each.succeeds()]
             if not rejected:
@@ -109,12 +126,14 @@ class CudaFile:
             parses = repairing.parse_sides(overlay, self._source, rejected)
             if not repairing.mend(overlay, parses):
                 break
-            passes = self._parse(*overlay.arguments)
+            passes, is_first = self._parse(*overlay.arguments), False
         else:
             return passes
+        if is_first and any(parse.includes(_GROUPS) for parse in parses):
+            passes = self._parse()
         by_side = {parse.side: parse for parse in parses}
         for index, rejection in enumerate(passes):
-            if parse := by_side.get(rejection.side.name):
+            if not rejection.succeeds() and (parse := by_side.get(rejection.side.name)):
                 passes[index] = self._tolerate(rejection, parse, overlay)
         failed = [each.side.name for each in passes if not each.succeeds()]
         self._hints = advice.hints(parse for parse in parses if parse.side in failed)
@@ -154,12 +173,12 @@ class CudaFile:
 
     def fat_binary(self, module: Module) -> fatbin.FatBinary:
         """Finish a pruned module, which this changes."""
-        from nvcc_compat import device_code, device_link
+        from nvcc_compat import device_code
         from nvcc_compat.ir import portable
 
         job = self._job
         portable.make_portable(module, job.options)
-        device_link.set_unit(module, self._unit)
+        portable.set_unit(module, self._unit)
         job.keep_ir(module, f"{self._stem}.device.ll")
         if job.options.relocatable:
             return fatbin.FatBinary([], module.bitcode())

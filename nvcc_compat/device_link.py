@@ -57,11 +57,6 @@ _LINKER_WARNING = (
 )
 
 
-def set_unit(device: Module, unit: str) -> None:
-    """Record which compilation a device module comes from."""
-    c.SetSourceFileName(device.ref, unit.encode(), len(unit))
-
-
 class Relocatable(NamedTuple):
     """The device code of one object."""
 

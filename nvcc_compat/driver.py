@@ -6,12 +6,16 @@ import sys
 import tempfile
 from collections.abc import Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
+from kermes import allocator
 from nvcc_compat import command_line, dependencies, diagnostics, linking, record
-from nvcc_compat.cuda_file import CudaFile
 from nvcc_compat.host_file import HostFile
 from nvcc_compat.job import Job
 from nvcc_compat.options import Options, Phase
+
+if TYPE_CHECKING:
+    from nvcc_compat.cuda_file import CudaFile
 
 LANGUAGES = {".cu": "cu", ".c": "c", ".cc": "c++", ".cpp": "c++", ".cxx": "c++", ".C": "c++"}
 _LINKER_INPUT = re.compile(r"\.(o|obj|a|lib|lo|so(\.\d+)*)$")
@@ -106,8 +110,10 @@ def _check_inputs(options: Options) -> dict[str, str]:
     return sources
 
 
-def _open(job: Job, source: str, language: str, output: str) -> CudaFile | HostFile:
+def _open(job: Job, source: str, language: str, output: str) -> "CudaFile | HostFile":
     if language == "cu":
+        from nvcc_compat.cuda_file import CudaFile
+
         return CudaFile(job, source, output)
     return HostFile(job, source, output, language)
 
@@ -169,5 +175,7 @@ def _combine(job: Job, sources: dict[str, str]) -> str:
 def _run_program(job: Job, program: str) -> int:
     command = [str(Path(program).absolute()), *job.options.run_args]
     job.announce(command)
-    status = 0 if job.options.dry_run else subprocess.run(command).returncode
+    if job.options.dry_run:
+        return 0
+    status = subprocess.run(command, env=allocator.users_environment()).returncode
     return status if status >= 0 else 128 - status

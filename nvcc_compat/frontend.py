@@ -10,7 +10,7 @@ from typing import Any
 
 from kermes import toolchain
 from kermes.diagnostics import ToolFailed
-from nvcc_compat import dependencies, prelude
+from nvcc_compat import dependencies, prelude, spares
 from nvcc_compat.clang import Side
 from nvcc_compat.job import Job
 
@@ -24,8 +24,7 @@ class Pass:
     def __init__(self, job: Job, side: Side, source: str, action: Sequence[str], suffix: str):
         self.output = job.temporary(Path(source).stem + suffix)
         self.listing = self.output.with_name("dependencies")
-        self._log = self.output.with_name("log")
-        self._inherited = b""
+        self._inherited = self._printed = b""
         self._job, self.side = job, side
         self._tail = [
             *action,
@@ -40,47 +39,55 @@ class Pass:
         self._process: subprocess.Popen[bytes] | None = None
         self._prelude: list[str] = []
         self._failure: BaseException | None = None
+        self._started = threading.Event()
         # Both sides may have a prelude to precompile first.
-        self._starter = threading.Thread(target=self._start, daemon=True)
-        self._starter.start()
+        self._runner = threading.Thread(target=self._run, daemon=True)
+        self._runner.start()
+
+    def _run(self) -> None:
+        try:
+            self._start()
+        except Exception as failure:
+            self._failure = failure
+        self._started.set()
+        if self._process:
+            self._printed = self._process.communicate()[1]
 
     def _start(self) -> None:
         job = self._job
-        try:
-            as_text = job.options.dry_run or "-E" in self._tail
-            self._prelude = (
-                prelude.as_text(job.toolkit)
-                if as_text
-                else prelude.arguments(job.toolkit, self.side)
-            )
-            command = [
-                toolchain.program("clang++"),
-                *self._prelude,
-                *self.side.arguments,
-                *self._tail,
-            ]
-            job.announce(command)
-            if not job.options.dry_run:
-                with self._log.open("wb") as log:
-                    self._process = subprocess.Popen(command, stderr=log)
-        except Exception as failure:
-            self._failure = failure
+        as_text = job.options.dry_run or "-E" in self._tail
+        self._prelude = (
+            prelude.as_text(job.toolkit) if as_text else prelude.arguments(job.toolkit, self.side)
+        )
+        command = [toolchain.program("clang++"), *self._prelude, *self.side.arguments, *self._tail]
+        job.announce(command)
+        if not job.options.dry_run:
+            self._process = spares.start(command)
 
     def __enter__(self) -> "Pass":
         return self
 
     def __exit__(self, *exception: Any) -> None:
-        self._starter.join()
+        self.wait_for_start()
         if self._process:
-            with self._process:
-                self._process.kill()
+            self._process.kill()
+            self._process.wait()
+
+    def wait_for_start(self) -> None:
+        """Wait until clang runs. Meanwhile other work in Python would only hold it up."""
+        self._started.wait()
+
+    def ends_within(self, seconds: float) -> bool:
+        """Wait for clang, but no longer than this."""
+        self._runner.join(seconds)
+        return not self._runner.is_alive()
 
     def succeeds(self) -> bool:
         """Wait for clang."""
-        self._starter.join()
+        self._runner.join()
         if self._failure:
             raise self._failure
-        return not (self._process and self._process.wait())
+        return not (self._process and self._process.returncode)
 
     def parsing(self) -> tuple[str, list[str]]:
         """The side's name, and the arguments with which clang parsed it."""
@@ -91,8 +98,8 @@ class Pass:
         self.listing, self._inherited = earlier.listing, earlier.messages()
 
     def messages(self) -> bytes:
-        """What clang has printed."""
-        return self._inherited + (self._log.read_bytes() if self._log.exists() else b"")
+        """What clang printed, once it has ended."""
+        return self._inherited + self._printed
 
 
 def report(passes: Iterable[Pass], hints: Iterable[str] = ()) -> None:

@@ -11,13 +11,16 @@ import sys
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from kermes import cache
 from kermes.diagnostics import ToolFailed
-from kermes.llvm.module import Module
 from nvcc_compat import architectures
 from nvcc_compat.host_compiler import HostCompiler
 from nvcc_compat.options import Options
+
+if TYPE_CHECKING:
+    from kermes.llvm.module import Module
 
 Command = Sequence[str | Path]
 
@@ -104,7 +107,7 @@ class Job:
         if self.options.keep:
             self.publish(content, Path(self.options.keep_folder, name))
 
-    def keep_ir(self, module: Module, name: str) -> None:
+    def keep_ir(self, module: "Module", name: str) -> None:
         """Save a module's text under --keep."""
         if self.options.keep:
             self.keep(str(module).encode(), name)

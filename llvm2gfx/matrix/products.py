@@ -3,7 +3,6 @@
 import functools
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
 
 from kermes.llvm import values
 from kermes.llvm.api import c
@@ -64,14 +63,14 @@ def factors(tile: Tile) -> tuple[list[Ref], list[Ref]]:
     return left[A], [left[B][0], right[0], left[B][1], right[1]]
 
 
-@dataclass
 class Group:
     """Products that can all wait until the last of them."""
 
-    depths: dict[Ref, int] = field(default_factory=dict)
-    """For each product, how many others of the group its C has gone through."""
-    users: list[Ref] = field(default_factory=list)
-    """What reads their results before the last, and must wait too."""
+    def __init__(self) -> None:
+        self.depths: dict[Ref, int] = {}
+        """For each product, how many others of the group its C has gone through."""
+        self.users: list[Ref] = []
+        """What reads their results before the last, and must wait too."""
 
     @functools.cached_property
     def steps(self) -> list[list[Tile]]:

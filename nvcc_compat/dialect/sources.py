@@ -131,6 +131,10 @@ class Parse:
             location.file.name not in self._parsed or is_ours(location.file.name)
         )
 
+    def includes(self, header: str) -> bool:
+        """Whether a file whose path ends so was read."""
+        return any(path.endswith(header) for path in self._parsed)
+
     @functools.cached_property
     def _parsed(self) -> set[str]:
         """The files that are not precompiled."""

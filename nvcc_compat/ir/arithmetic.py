@@ -11,6 +11,7 @@ _DIVISION_ULPS, _ROOT_ULPS = 2.5, 2.0
 """The least errors for which LLVM picks AMD's quick sequences; those are within 2 and 1 ulp."""
 
 _CONVERSIONS = {"llvm.fptosi.sat": Op.FPTOSI, "llvm.fptoui.sat": Op.FPTOUI}
+_SHIFTS_AND_DIVISION = {Op.SHL, Op.LSHR, Op.ASHR, Op.FDIV}
 
 
 def apply(ir: Builder, rules: FloatingPoint) -> None:
@@ -25,11 +26,11 @@ def apply(ir: Builder, rules: FloatingPoint) -> None:
     for call, name in conversions:
         _saturate(ir, call, name)
     for function in ir.module.definitions():
-        for instruction in list(values.instructions(function)):
+        for instruction in values.with_opcode(values.blocks(function), _SHIFTS_AND_DIVISION):
             operation = c.GetInstructionOpcode(instruction)
-            if Op.SHL <= operation <= Op.ASHR:
+            if operation != Op.FDIV:
                 _clamp_shift(ir, instruction, Op(operation))
-            elif operation == Op.FDIV and not rules.precise_division:
+            elif not rules.precise_division:
                 _allow_error(ir, instruction, _DIVISION_ULPS)
     if not rules.precise_root:
         for call in values.calls_to(ir.module.function("llvm.sqrt.f32")):

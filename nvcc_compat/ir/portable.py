@@ -7,7 +7,7 @@ from kermes import primitives
 from kermes.llvm import attributes, rewriting, values
 from kermes.llvm.api import c
 from kermes.llvm.builder import Builder
-from kermes.llvm.enums import CallingConvention, Linkage
+from kermes.llvm.enums import CallingConvention, Linkage, Op
 from kermes.llvm.module import Module
 from nvcc_compat import record
 from nvcc_compat.architectures import cuda_architecture
@@ -91,6 +91,11 @@ def _pin(value: values.Ref) -> None:
         c.SetLinkage(value, Linkage.WEAK_ODR)
 
 
+def set_unit(device: Module, unit: str) -> None:
+    """Record which compilation a device module comes from, for the device link."""
+    c.SetSourceFileName(device.ref, unit.encode(), len(unit))
+
+
 def make_portable(module: Module, options: Options) -> None:
     """Leave a pruned module with nothing that is particular to NVIDIA."""
     ir = Builder(module)
@@ -111,6 +116,6 @@ def make_portable(module: Module, options: Options) -> None:
 
 def _assembly(module: Module) -> Iterator[values.Ref]:
     for function in module.definitions():
-        for call in filter(c.IsACallInst, values.instructions(function)):
+        for call in values.with_opcode(values.blocks(function), (Op.CALL,)):
             if asm := c.IsAInlineAsm(values.callee(call)):
                 yield asm

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from kermes.llvm import attributes, values
 from kermes.llvm.api import c
-from kermes.llvm.enums import TypeKind
+from kermes.llvm.enums import Op, TypeKind
 from kermes.llvm.module import Module
 from kermes.llvm.values import Ref
 from ptx2llvm.diagnostics import NO_CARRY, UNBALANCED, UNSUPPORTED, Fault
@@ -43,7 +43,7 @@ class Reader:
         return {function: sites for function, sites in found.items() if sites}
 
     def _sites(self, function: Ref) -> Iterator[Site]:
-        for call in filter(c.IsACallInst, values.instructions(function)):
+        for call in values.with_opcode(values.blocks(function), (Op.CALL,)):
             if asm := c.IsAInlineAsm(values.callee(call)):
                 yield Site(call, self._statement(call, asm))
 

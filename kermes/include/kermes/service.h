@@ -42,6 +42,7 @@ inline std::filesystem::path home_cache() {
 
 // The folder of what can be made again, by the rule of kermes/cache.py. It may not exist yet.
 inline std::filesystem::path cache_folder() {
+  if (const char* chosen = getenv("KERMES_CACHE"); chosen && *chosen) return chosen;
   if (!toolkit().empty() && access(home_cache().c_str(), W_OK) == 0) return home_cache();
   const char *xdg = getenv("XDG_CACHE_HOME"), *user = getenv("HOME");
   if (xdg && *xdg) return std::filesystem::path(xdg) / "kermes/cache";

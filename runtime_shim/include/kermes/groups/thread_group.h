@@ -14,9 +14,14 @@ namespace __kermes_std = cuda::std;
 namespace __kermes_std = std;
 #endif
 
-// Programs count on getting libcu++'s atomics here, though they take a second to parse.
+// Programs may count on getting libcu++'s atomics here. nvcc first tries a file without them.
 #if __KERMES_SINCE(700) && !defined(_CG_LIMIT_INCLUDED_DEPENDENCIES)
+#ifdef __KERMES_GROUPS_ALONE__
+#include <cuda/std/__atomic/scopes.h>
+#include <cuda/std/cstdint>
+#else
 #include <cuda/atomic>
+#endif
 #define __KERMES_GROUP_SCOPE(scope) static constexpr cuda::thread_scope thread_scope = cuda::scope
 #else
 #define __KERMES_GROUP_SCOPE(scope)
