@@ -1,5 +1,6 @@
 """The types of operands."""
 
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 
@@ -62,3 +63,14 @@ FLOATS = (F16, F32, F64)
 
 T = Kind("{t}", 0)
 """In a declaration over several types, each of them in turn."""
+
+
+def instances(
+    names: str, dst: Kind | tuple[Kind, ...], src: tuple[Kind, ...], over: Sequence[Kind]
+) -> Iterator[tuple[str, tuple[Kind, ...], tuple[Kind, ...]]]:
+    """A declaration's spellings, results and sources, with each type in turn for `{t}` and `T`."""
+    results = (dst,) if isinstance(dst, Kind) else dst
+    for each in over:
+        outputs = tuple(each if kind == T else kind for kind in results)
+        inputs = tuple(each if kind == T else kind for kind in src)
+        yield names.format(t=each), outputs, inputs

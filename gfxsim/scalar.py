@@ -3,7 +3,7 @@
 import functools
 from collections.abc import Callable, Sequence
 
-from gfxsim.kinds import MASK, Kind, T
+from gfxsim.kinds import MASK, Kind, T, instances
 from gfxsim.plan import Plan, declare
 from gfxsim.step import Step, add_handler
 from gfxsim.syntax import Instruction, Operand, Unsupported
@@ -47,14 +47,10 @@ def scalar_op(
     `SCC` comes last among the types. If the emitter gives no value for it, it says whether the
     last result is not zero. `arrange` adds the operands that the disassembly leaves out.
     """
-    results = (dst,) if isinstance(dst, Kind) else dst
 
     def register(emitter: AnyEmitter) -> AnyEmitter:
-        for each in over:
-            spellings = names.format(t=each)
+        for spellings, outputs, inputs in instances(names, dst, src, over):
             name = spellings.split()[0]
-            outputs = [each if kind == T else kind for kind in results]
-            inputs = [each if kind == T else kind for kind in src]
             emit = functools.partial(_emit, outputs, inputs, emitter)
             add_handler(name, emitter.__module__, emit)
             _SIGNATURES[name] = outputs, inputs, emitter, status

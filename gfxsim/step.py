@@ -296,31 +296,27 @@ class Step:
     @contextlib.contextmanager
     def each_bit(self, bits: Lanes) -> Iterator[Lanes]:
         """Loop over the ones of a scalar that is not 0. Yields each one's position."""
-        before = self.ir.block
-        body, after = (self.ir.append_basic_block() for _ in range(2))
-        self.ir.branch(body)
-        self.ir.position_at_end(body)
-        left = Lanes(self, self.ir.phi(bits.value.type), bits.kind)
-        yield left.intrinsic("cttz", flag=True).astype(U64)
-        rest = left & (left - 1)
-        left.value.add_incoming(bits.value, before)
-        left.value.add_incoming(rest.value, self.ir.block)
-        self.ir.cbranch(rest.ne(0).value, body, after)
-        self.ir.position_at_end(after)
+        with self._loop(bits, lambda left: left & (left - 1), lambda rest: rest.ne(0)) as left:
+            yield left.intrinsic("cttz", flag=True).astype(U64)
+
+    def repeat(self, count: Lanes) -> contextlib.AbstractContextManager[Lanes]:
+        """Loop so many times, at least once. Yields 0, 1, 2 and so on."""
+        return self._loop(count.like(0), lambda number: number + 1, lambda number: number < count)
 
     @contextlib.contextmanager
-    def repeat(self, count: Lanes) -> Iterator[Lanes]:
-        """Loop so many times, at least once. Yields 0, 1, 2 and so on."""
+    def _loop(
+        self, first: Lanes, advance: Callable[[Lanes], Lanes], goes_on: Callable[[Lanes], Lanes]
+    ) -> Iterator[Lanes]:
         before = self.ir.block
         body, after = (self.ir.append_basic_block() for _ in range(2))
         self.ir.branch(body)
         self.ir.position_at_end(body)
-        number = Lanes(self, self.ir.phi(count.value.type), count.kind)
-        yield number
-        following = number + 1
-        number.value.add_incoming(count.like(0).value, before)
-        number.value.add_incoming(following.value, self.ir.block)
-        self.ir.cbranch((following < count).value, body, after)
+        current = Lanes(self, self.ir.phi(first.value.type), first.kind)
+        yield current
+        following = advance(current)
+        current.value.add_incoming(first.value, before)
+        current.value.add_incoming(following.value, self.ir.block)
+        self.ir.cbranch(goes_on(following).value, body, after)
         self.ir.position_at_end(after)
 
     def skip_if_idle(self) -> Lanes:

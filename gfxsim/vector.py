@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple, TypeAlias, TypeVar
 
 from gfxsim import dpp
-from gfxsim.kinds import F16, F32, F64, FLOATS, I64, MASK, U32, Kind, T
+from gfxsim.kinds import F16, F32, F64, FLOATS, I64, MASK, U32, Kind, T, instances
 from gfxsim.lanes import Lanes, clip, where
 from gfxsim.layout import ROW
 from gfxsim.plan import Place, Plan, declare, moved
@@ -90,15 +90,11 @@ def vector_op(
     each type in turn. `implicit` is a last source that the disassembly leaves out. The result is
     converted to the destination's type. `keeps_high_half` is the rule with three sources.
     """
-    results = (dst,) if isinstance(dst, Kind) else dst
     keeps = len(src) > 2 if keeps_high_half is None else keeps_high_half
 
     def register(emitter: AnyEmitter) -> AnyEmitter:
-        for each in over:
-            spellings = names.format(t=each)
+        for spellings, outputs, inputs in instances(names, dst, src, over):
             name = spellings.split()[0]
-            outputs = tuple(each if kind == T else kind for kind in results)
-            inputs = tuple(each if kind == T else kind for kind in src)
             add_operation(Operation(name, outputs, inputs, emitter, status, saturates, keeps))
             variant(spellings, name, range(len(src)), implicit)
         return emitter

@@ -1,20 +1,16 @@
-// The format is that of https://llvm.org/docs/AMDGPUUsage.html#elf-code-object.
 #include "code_object.h"
-
-#include <elf.h>
 
 #include <algorithm>
 #include <mutex>
 #include <set>
 #include <vector>
 
+#include "../native/elf_file.h"
 #include "memory.h"
 
 namespace gfxsim::hsa {
 namespace {
 
-constexpr uint16_t MACHINE_AMDGPU = 224;
-constexpr uint8_t OSABI_HSA = 64, ABI_OF_VERSION_4 = 2, ABI_OF_VERSION_6 = 4;
 constexpr uint32_t MACH_MASK = 0xff, XNACK_MASK = 0x300, XNACK_ON = 0x300;
 constexpr uint32_t SRAMECC_MASK = 0xc00, SRAMECC_OFF = 0x800;
 constexpr uint64_t DESCRIPTOR_SIZE = 64, WIDEST_LOAD = 64;
@@ -23,14 +19,6 @@ constexpr char MODULE[] = "a module's code and variables";
 constexpr std::string_view GAP_NAME = "kermes.gap";
 
 enum Relocation { NONE = 0, ABS32_LO = 1, ABS32_HI = 2, ABS64 = 3, ABS32 = 6, RELATIVE64 = 13 };
-
-void require(bool holds, hsa_status_t otherwise = HSA_STATUS_ERROR_INVALID_CODE_OBJECT) {
-  if (!holds) throw otherwise;
-}
-
-bool fits(uint64_t offset, uint64_t size, uint64_t limit) {
-  return offset <= limit && size <= limit - offset;
-}
 
 bool ends_with(std::string_view text, std::string_view end) {
   return text.size() >= end.size() && text.substr(text.size() - end.size()) == end;
@@ -53,69 +41,6 @@ const char* description_of(std::string_view variable) {
 
 }  // namespace
 
-// Reads a file that may be malformed: every access is checked.
-class CodeObject::Elf {
- public:
-  struct NamedSymbol : Elf64_Sym {
-    std::string_view name;
-  };
-
-  explicit Elf(std::string_view file) : file_(file), header(table<Elf64_Ehdr>(0, 1)[0]) {
-    const unsigned char* ident = header.e_ident;
-    require(memcmp(ident, ELFMAG, SELFMAG) == 0 && ident[EI_CLASS] == ELFCLASS64);
-    require(ident[EI_DATA] == ELFDATA2LSB && ident[EI_OSABI] == OSABI_HSA);
-    require(ident[EI_ABIVERSION] >= ABI_OF_VERSION_4 && ident[EI_ABIVERSION] <= ABI_OF_VERSION_6);
-    require(header.e_type == ET_DYN && header.e_machine == MACHINE_AMDGPU);
-    require(header.e_phentsize == sizeof(Elf64_Phdr) && header.e_shentsize == sizeof(Elf64_Shdr));
-    segments = table<Elf64_Phdr>(header.e_phoff, header.e_phnum);
-    sections = table<Elf64_Shdr>(header.e_shoff, header.e_shnum);
-  }
-
-  std::string_view bytes(uint64_t offset, uint64_t size) const {
-    require(fits(offset, size, file_.size()));
-    return file_.substr(offset, size);
-  }
-
-  const Elf64_Shdr& section(size_t index) const {
-    require(index < sections.size());
-    return sections[index];
-  }
-
-  template <class Entry>
-  std::vector<Entry> entries(const Elf64_Shdr& section) const {
-    return table<Entry>(section.sh_offset, section.sh_size / sizeof(Entry));
-  }
-
-  std::vector<NamedSymbol> symbols(const Elf64_Shdr& symbol_table) const {
-    const Elf64_Shdr& strings = section(symbol_table.sh_link);
-    std::string_view names = bytes(strings.sh_offset, strings.sh_size);
-    std::vector<NamedSymbol> named;
-    for (const Elf64_Sym& symbol : entries<Elf64_Sym>(symbol_table)) {
-      size_t end = names.find('\0', symbol.st_name);
-      require(end != names.npos);
-      named.push_back({symbol, names.substr(symbol.st_name, end - symbol.st_name)});
-    }
-    return named;
-  }
-
- private:
-  // Copies, because the file need not be aligned.
-  template <class Entry>
-  std::vector<Entry> table(uint64_t offset, uint64_t count) const {
-    std::string_view raw = bytes(offset, count * sizeof(Entry));
-    std::vector<Entry> result(count);
-    raw.copy(reinterpret_cast<char*>(result.data()), raw.size());
-    return result;
-  }
-
-  std::string_view file_;
-
- public:
-  const Elf64_Ehdr header;
-  std::vector<Elf64_Phdr> segments;
-  std::vector<Elf64_Shdr> sections;
-};
-
 CodeObject::CodeObject(const Agent& gpu, std::string_view file, const Externals& externals)
     : gpu_(gpu), memory_(nullptr, release), image_(nullptr, close_image) {
   Elf elf(file);
@@ -128,7 +53,7 @@ CodeObject::CodeObject(const Agent& gpu, std::string_view file, const Externals&
   relocate(elf, externals);
   collect_symbols(elf);
   bound_variables(elf);
-  image_.reset(open_image(gpu.target->name, file, reinterpret_cast<uintptr_t>(base())));
+  image_.reset(open_image(gpu.target->name, elf, reinterpret_cast<uintptr_t>(base())));
 }
 
 char* CodeObject::place(uint64_t address, uint64_t size) const {

@@ -36,8 +36,6 @@ class CodeObject {
   bool contains(const void* address) const { return address >= base() && address < base() + size_; }
 
  private:
-  class Elf;
-
   char* base() const { return static_cast<char*>(memory_.get()); }
   char* place(uint64_t address, uint64_t size) const;
   void load_segments(const Elf& elf);

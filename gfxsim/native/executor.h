@@ -14,12 +14,14 @@
 
 namespace gfxsim {
 
+class Elf;
+
 // A code object whose segments are in memory, relocated.
 struct Image;
 
-// `elf` is the file, which is copied; its address 0 lies at `base`. `target` is such as "gfx942".
+// `elf` need not outlive the image; its address 0 lies at `base`. `target` is such as "gfx942".
 // This is cheap: code is decoded when a kernel first runs.
-Image* open_image(std::string_view target, std::string_view elf, uintptr_t base);
+Image* open_image(std::string_view target, const Elf& elf, uintptr_t base);
 void close_image(Image* image);
 
 std::string demangled(const std::string& symbol);

@@ -1,12 +1,11 @@
 #include "image.h"
 
 #include <cxxabi.h>
-#include <elf.h>
 
 #include <cinttypes>
 #include <cstdio>
-#include <cstring>
-#include <vector>
+
+#include "elf_file.h"
 
 namespace gfxsim {
 namespace {
@@ -18,47 +17,24 @@ struct Span {
   uint32_t start, end;
 };
 
-// The records that lie whole within the file.
-template <typename Record>
-std::vector<Record> records(std::string_view elf, uint64_t offset, uint64_t count) {
-  if (offset > elf.size() || count > (elf.size() - offset) / sizeof(Record)) return {};
-  std::vector<Record> found(count);
-  elf.copy(reinterpret_cast<char*>(found.data()), count * sizeof(Record), offset);
-  return found;
-}
-
-std::string text_at(std::string_view elf, uint64_t offset) {
-  if (offset >= elf.size()) return {};
-  return std::string(elf.substr(offset, elf.find('\0', offset) - offset));
-}
-
 }  // namespace
 
-Image::Image(std::string_view target_name, std::string_view elf, uintptr_t base)
+Image::Image(std::string_view target_name, const Elf& elf, uintptr_t base)
     : target(target_name), base(base) {
-  auto header = records<Elf64_Ehdr>(elf, 0, 1);
-  if (header.empty()) return;
-  auto sections = records<Elf64_Shdr>(elf, header[0].e_shoff, header[0].e_shnum);
-  for (const auto& section : sections) {
-    std::string name;
-    if (size_t names = header[0].e_shstrndx; names < sections.size())
-      name = text_at(elf, sections[names].sh_offset + section.sh_name);
-    if (name == ".debug_line") file_with_lines = elf;
+  for (const Elf64_Shdr& section : elf.sections) {
+    std::string_view name = elf.name_of(section);
+    if (name == ".debug_line") file_with_lines = elf.whole();
     if (name == ".kermes.atomics") {
       is_from_kermes = true;
-      for (auto [start, end] :
-           records<Span>(elf, section.sh_offset, section.sh_size / sizeof(Span)))
+      for (auto [start, end] : elf.entries<Span>(section))
         if (start < end) atomics_[base + start] = base + end;
     }
-    bool symbols = section.sh_type == SHT_SYMTAB || section.sh_type == SHT_DYNSYM;
-    if (!symbols || section.sh_link >= sections.size()) continue;
-    uint64_t names = sections[section.sh_link].sh_offset;
-    uint64_t count = section.sh_size / sizeof(Elf64_Sym);
-    for (const auto& symbol : records<Elf64_Sym>(elf, section.sh_offset, count))
+    if (section.sh_type != SHT_SYMTAB && section.sh_type != SHT_DYNSYM) continue;
+    for (const Elf::NamedSymbol& symbol : elf.symbols(section))
       if (ELF64_ST_TYPE(symbol.st_info) == STT_FUNC && symbol.st_shndx != SHN_UNDEF)
-        functions_.emplace(base + symbol.st_value, text_at(elf, names + symbol.st_name));
+        functions_.emplace(base + symbol.st_value, symbol.name);
   }
-  for (const auto& segment : records<Elf64_Phdr>(elf, header[0].e_phoff, header[0].e_phnum))
+  for (const Elf64_Phdr& segment : elf.segments)
     if (segment.p_type == PT_LOAD && (segment.p_flags & PF_X))
       cut(base + segment.p_vaddr, base + segment.p_vaddr + segment.p_filesz);
 }
@@ -117,7 +93,7 @@ std::string hex(uint64_t value) {
   return text;
 }
 
-Image* open_image(std::string_view target, std::string_view elf, uintptr_t base) {
+Image* open_image(std::string_view target, const Elf& elf, uintptr_t base) {
   return new Image(target, elf, base);
 }
 

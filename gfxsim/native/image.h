@@ -15,7 +15,7 @@
 namespace gfxsim {
 
 struct Image {
-  Image(std::string_view target_name, std::string_view elf, uintptr_t base);
+  Image(std::string_view target_name, const Elf& elf, uintptr_t base);
   ~Image();
 
   // The decoded code around an address, or null if no code is there.
