@@ -27,6 +27,13 @@ SPARE = 10 * ROW
 OLD = 0xDEADBEEF
 LDS_BYTES, SCRATCH_BYTES = 8192, 64
 REGISTERS = (2, 3, 4, 5, 6, 7, 10, 11, 12, 13)
+SIZES = {1: "byte", 2: "short", 4: "dword", 8: "dwordx2", 12: "dwordx3", 16: "dwordx4"}
+"""How mnemonics name an access of so many bytes."""
+
+
+def span(first, size):
+    """The registers from `first` on that hold so many bytes."""
+    return f"v[{first}:{first + (size - 1) // 4}]"
 
 
 class Machine(NamedTuple):

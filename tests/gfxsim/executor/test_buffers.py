@@ -13,14 +13,15 @@ from tests.gfxsim.executor.assembly import (
     RDNA,
     RDNA4,
     ROW,
+    SIZES,
     SPARE,
     THREADS,
     launch,
     launch_on_rows,
+    span,
 )
 
 WAIT = "\ns_waitcnt vmcnt(0) lgkmcnt(0)\n"
-SIZES = {1: "byte", 2: "short", 4: "dword", 8: "dwordx2", 12: "dwordx3", 16: "dwordx4"}
 SCALAR, FIXED = 32, 16
 FIRST, FAR = SPARE // ROW, 0x80000000
 
@@ -35,10 +36,6 @@ def describe(records):
 
 
 ADDRESS = f"v2, s[8:11], s12 offen offset:{FIXED}"
-
-
-def registers(first, size):
-    return f"v[{first}:{first + (size - 1) // 4}]"
 
 
 def run(machine, bodies):
@@ -82,7 +79,7 @@ each_machine = pytest.mark.parametrize("machine", (*MACHINES, CDNA2), ids=str)
 @each_machine
 def test_words_out_of_range_load_as_zero(machine):
     bodies = [
-        (size, f"buffer_load_{'u' * (size < 4)}{name} {registers(10, size)}, {ADDRESS}")
+        (size, f"buffer_load_{'u' * (size < 4)}{name} {span(10, size)}, {ADDRESS}")
         for size, name in SIZES.items()
     ]
     for size, before, after in run(machine, bodies):
@@ -94,8 +91,7 @@ def test_words_out_of_range_load_as_zero(machine):
 @each_machine
 def test_words_out_of_range_are_not_stored(machine):
     bodies = [
-        (size, f"buffer_store_{name} {registers(4, size)}, {ADDRESS}")
-        for size, name in SIZES.items()
+        (size, f"buffer_store_{name} {span(4, size)}, {ADDRESS}") for size, name in SIZES.items()
     ]
     for size, before, after in run(machine, bodies):
         offsets, inside = byte_addresses(before, size)

@@ -4,7 +4,17 @@ import itertools
 import math
 import operator
 
-from tests.gfxsim.executor.assembly import CDNA, OLD, RDNA, RDNA2, RDNA4, THREADS, Suite
+from tests.gfxsim.executor.assembly import (
+    CDNA,
+    OLD,
+    RDNA,
+    RDNA2,
+    RDNA4,
+    SIZES,
+    THREADS,
+    Suite,
+    span,
+)
 from tests.gfxsim.executor.reference import from_bits, operands, signed, to_bits
 
 suite = Suite()
@@ -29,11 +39,6 @@ PATTERNS = {
     "v_and_b32 v14, 0xf0, v0": lambda thread: thread & 0xF0,
     "v_xor_b32 v14, 0x47, v0": lambda thread: thread ^ 0x47,
 }
-SIZES = {1: "byte", 2: "short", 4: "dword", 8: "dwordx2", 12: "dwordx3", 16: "dwordx4"}
-
-
-def span(first, size):
-    return f"v[{first}:{first + (size - 1) // 4}]"
 
 
 def transfer(space, size, pattern, only=None):

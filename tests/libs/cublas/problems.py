@@ -6,8 +6,8 @@ from types import SimpleNamespace
 import numpy as np
 
 from libmap.cublas.signatures import BATCHED, ENUMS, STEPS
+from tests.libs.arrays import DTYPES, assert_close, numbers
 from tests.libs.cublas import reference
-from tests.libs.cublas.driver import DTYPES, assert_close, numbers
 
 PREFIXES = {"uplo": "CUBLAS_FILL_MODE_", "side": "CUBLAS_SIDE_", "diag": "CUBLAS_DIAG_"}
 

@@ -1,25 +1,13 @@
 """Our headers against NVIDIA's, and our binding against AMD's."""
 
-import importlib.metadata
-import os
 import re
-from pathlib import Path
 
 import pytest
 
 from libmap.cublas import headers
 from libmap.cublas.api import CUBLAS
-from tests import harness
 from tests.libs.cublas import driver
-
-
-def compiles(text, *flags):
-    harness.run("g++", "-fsyntax-only", "-w", *flags, "-xc++", "-", input=text, check=True)
-
-
-def assertions(text):
-    pairs = re.findall(r"(\w+) = (-?\w+)", text)
-    return "".join(f"static_assert({name} == {value});\n" for name, value in pairs)
+from tests.libs.header_checks import assertions, compiles, nvidias_folders, rocms_folder
 
 
 def test_every_function_is_exported(blas):
@@ -27,18 +15,8 @@ def test_every_function_is_exported(blas):
     assert all(hasattr(blas.library, name) for name in CUBLAS.functions)
 
 
-def nvidias_headers():
-    """The folders of cuBLAS's and the runtime's headers. Without them the test is skipped."""
-    nvcc = harness.nvidia_tool("nvcc")
-    wheel = next(iter(importlib.metadata.distributions(name="nvidia-cublas")), None)
-    if not nvcc or not wheel:
-        pytest.skip("needs NVIDIA's toolkit and the nvidia-cublas wheel")
-    (header,) = [file.locate() for file in wheel.files if file.name == "cublas_v2.h"]
-    return header.parent, nvcc.parent.parent / "include"
-
-
 def test_values_and_signatures_are_nvidias(toolkit):
-    cublas, runtime = nvidias_headers()
+    cublas, runtime = nvidias_folders("nvidia-cublas", "cublas_v2.h")
     header, ours = cublas / "cublas_v2.h", toolkit / "include" / "kermes"
     # A function with C linkage cannot be declared again with another signature.
     declarations = "".join(f"{each.declare(name)};\n" for name, each in driver.signatures().items())
@@ -57,9 +35,7 @@ def test_values_and_signatures_are_nvidias(toolkit):
 
 @pytest.mark.rocm
 def test_the_binding_is_rocms(tmp_path):
-    for name in ("rocblas", "rocsolver"):
-        (tmp_path / name).symlink_to(Path(os.environ["ROCM_PATH"], "include", name))
     ours = (CUBLAS.folder / "rocblas_api.h").read_text()
     functions = ours[ours.index("#ifdef __cplusplus") :] + headers.files()["rocblas_routines.h"]
     text = f"#include <rocsolver/rocsolver.h>\n{assertions(ours)}{functions}"
-    compiles(text, "-I", tmp_path)
+    compiles(text, "-I", rocms_folder(tmp_path, "rocblas", "rocsolver"))

@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 import scipy.linalg.blas
 
-from tests.libs.cublas.driver import DTYPES, SUCCESS, assert_close
+from tests.libs.arrays import DTYPES, assert_close
+from tests.libs.cublas.driver import SUCCESS
 
 TAGS = {"S": "CUDA_R_32F", "D": "CUDA_R_64F", "C": "CUDA_C_32F", "Z": "CUDA_C_64F"}
 

@@ -4,8 +4,9 @@ import numpy as np
 import pytest
 import scipy.linalg
 
-from tests.libs.cublas import driver, reference
-from tests.libs.cublas.driver import INVALID_VALUE, NOT_SUPPORTED, SUCCESS, assert_close
+from tests.libs.arrays import assert_close, numbers
+from tests.libs.cublas import reference
+from tests.libs.cublas.driver import INVALID_VALUE, NOT_SUPPORTED, SUCCESS
 
 BATCH, PADDING = 2, 2
 DTYPES = {"S": np.float32, "D": np.float64, "C": np.complex64, "Z": np.complex128}
@@ -31,7 +32,7 @@ class Matrices:
 @pytest.fixture
 def matrices(blas, random, p):
     def make(rows, columns, shuffled=False):
-        values = driver.numbers(random, (BATCH, rows, columns), DTYPES[p]) / 4
+        values = numbers(random, (BATCH, rows, columns), DTYPES[p]) / 4
         values += 3 * np.eye(rows, columns, dtype=DTYPES[p])
         return Matrices(blas, random.permutation(values, axis=1) if shuffled else values)
 
@@ -70,7 +71,7 @@ def test_lu_solve_and_inverse(blas, matrices, p, n, pivoting):
 def test_lu_of_many_small_matrices(blas, random, n):
     """rocSOLVER puts several of these in a block, where some span two waves."""
     count = 16
-    values = driver.numbers(random, (count, n, n), np.float32) / 4 + 3 * np.eye(n, dtype=np.float32)
+    values = numbers(random, (count, n, n), np.float32) / 4 + 3 * np.eye(n, dtype=np.float32)
     A = Matrices(blas, random.permutation(values, axis=1))
     pivots, info = (blas.device(np.zeros(size, np.int32)) for size in (count * n, count))
     assert blas.SgetrfBatched(n, *A, pivots, info, count) == SUCCESS

@@ -8,7 +8,8 @@ import pytest
 
 from libmap.cublas.api import CUBLAS
 from libmap.cublas.api.xt import Staged
-from tests.libs.cublas.driver import INVALID_VALUE, NOT_INITIALIZED, SUCCESS, assert_close, numbers
+from tests.libs.arrays import assert_close, numbers
+from tests.libs.cublas.driver import INVALID_VALUE, NOT_INITIALIZED, SUCCESS
 
 N, T, C = "CUBLAS_OP_N", "CUBLAS_OP_T", "CUBLAS_OP_C"
 LOWER, PLAIN = "CUBLAS_FILL_MODE_LOWER", "CUBLAS_DIAG_NON_UNIT"

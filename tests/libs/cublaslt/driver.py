@@ -8,7 +8,8 @@ import numpy as np
 
 from libmap import generate
 from libmap.cublaslt.api import CUBLASLT
-from tests.libs.cublas.driver import DTYPES, SUCCESS, Cublas, Memory
+from tests.libs.arrays import DTYPES, Memory
+from tests.libs.cublas.driver import SUCCESS, Cublas
 
 signatures = functools.cache(lambda: generate.signatures(CUBLASLT))
 TAGS = {np.dtype(dtype): tag for tag, dtype in DTYPES.items()}

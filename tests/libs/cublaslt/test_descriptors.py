@@ -5,10 +5,15 @@ import ctypes
 import numpy as np
 import pytest
 
-from tests.libs.cublas.driver import INVALID_VALUE, NOT_SUPPORTED, SUCCESS, assert_close
-from tests.libs.cublas.test_headers import assertions, compiles, nvidias_headers
+from tests.libs.arrays import assert_close
+from tests.libs.cublas.driver import INVALID_VALUE, NOT_SUPPORTED, SUCCESS
 from tests.libs.cublaslt import driver
 from tests.libs.cublaslt.test_matmul import Case
+from tests.libs.header_checks import (
+    assertions,
+    compiles,
+    nvidias_folders,
+)
 
 RESULT = np.dtype([("algo", "8u8"), ("workspace", "u8"), ("state", "i4"), ("rest", "5i4")])
 CREATED_WITH = {
@@ -115,7 +120,7 @@ def test_a_descriptor_may_be_in_the_programs_memory(lt):
 
 
 def test_values_and_signatures_are_nvidias(toolkit):
-    cublas, runtime = nvidias_headers()
+    cublas, runtime = nvidias_folders("nvidia-cublas", "cublas_v2.h")
     declared = "".join(
         f"using ::{name};\n{each.declare(name)};\n" for name, each in driver.signatures().items()
     )

@@ -8,7 +8,8 @@ import numpy as np
 import pytest
 from ml_dtypes import bfloat16
 
-from tests.libs.cublas.driver import SUCCESS, assert_close, numbers
+from tests.libs.arrays import assert_close, numbers
+from tests.libs.cublas.driver import SUCCESS
 from tests.libs.cublaslt.driver import TAGS, TILE_ROWS, Batch
 
 M, N, K, COUNT = 37, 11, 6, 2

@@ -9,7 +9,7 @@ import numpy as np
 from libmap import generate
 from libmap.cufft.api import CUFFT
 from tests.libs import binding
-from tests.libs.cublas.driver import Memory
+from tests.libs.arrays import Memory
 
 FORWARD, INVERSE = -1, 1
 DTYPES = {"C": np.complex64, "R": np.float32, "Z": np.complex128, "D": np.float64}

@@ -1,32 +1,29 @@
 """What needs no transform: headers, handles, sizes and bad arguments."""
 
 import ctypes
-import importlib.metadata
-import os
 import re
-from pathlib import Path
 
 import pytest
 
 from libmap.cufft.api import CUFFT
-from tests import harness
-from tests.libs.cublas.test_headers import assertions, compiles
 from tests.libs.cufft import driver
+from tests.libs.header_checks import (
+    assertions,
+    compiles,
+    compiles_as_c,
+    nvidias_folders,
+    rocms_folder,
+)
 
 PACKED = None, 0, 0, None, 0, 0
 
 
 def test_the_headers_are_c(toolkit):
-    flags = ["-std=c99", "-Wall", "-Werror", "-fsyntax-only", "-I", toolkit / "include"]
-    harness.run("gcc", *flags, "-xc", "-", input="#include <cufftXt.h>\n", check=True)
+    compiles_as_c(toolkit, "#include <cufftXt.h>\n")
 
 
 def test_values_layouts_and_signatures_are_nvidias(toolkit):
-    nvcc = harness.nvidia_tool("nvcc")
-    wheel = next(iter(importlib.metadata.distributions(name="nvidia-cufft-cu12")), None)
-    if not nvcc or not wheel:
-        pytest.skip("needs NVIDIA's toolkit and the nvidia-cufft-cu12 wheel")
-    (header,) = [file.locate() for file in wheel.files if file.name == "cufftXt.h"]
+    library, runtime = nvidias_folders("nvidia-cufft-cu12", "cufftXt.h")
     ours = "".join(path.read_text() for path in (CUFFT.folder / "include").glob("*.h"))
     declarations = "".join(
         f'using ::{name}; extern "C" {each.declare(name)};\n'
@@ -37,15 +34,15 @@ def test_values_layouts_and_signatures_are_nvidias(toolkit):
         text += f"struct Our{name} {{{body}}}; static_assert(sizeof(Our{name}) == sizeof({name}));"
         for field in re.findall(r"(\w+)(?:\[\w+\])?[,;]", body):
             text += f"static_assert(offsetof(Our{name}, {field}) == offsetof({name}, {field}));\n"
-    compiles(text, "-I", header.parent, "-I", nvcc.parent.parent / "include")
+    compiles(text, "-I", library, "-I", runtime)
 
 
 @pytest.mark.rocm
 def test_the_binding_is_rocms(tmp_path):
-    (tmp_path / "rocfft").symlink_to(Path(os.environ["ROCM_PATH"], "include", "rocfft"))
     ours = (CUFFT.folder / "rocfft_api.h").read_text()
     functions = ours[ours.index("#ifdef __cplusplus") :]
-    compiles(f"#include <rocfft/rocfft.h>\n{assertions(ours)}{functions}", "-I", tmp_path)
+    text = f"#include <rocfft/rocfft.h>\n{assertions(ours)}{functions}"
+    compiles(text, "-I", rocms_folder(tmp_path, "rocfft"))
 
 
 @pytest.mark.builtin

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import pytest
 
-from tests.libs.cublas.driver import numbers
+from tests.libs.arrays import numbers
 from tests.libs.cufft.driver import DTYPES, FORWARD, INVERSE
 
 pytestmark = pytest.mark.rocm

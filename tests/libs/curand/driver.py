@@ -10,7 +10,7 @@ TYPES = {
     **{"sobol32": 201, "scrambled32": 202, "sobol64": 203, "scrambled64": 204},
 }
 BEST, DEFAULT, SEEDED, LEGACY, DYNAMIC, QUASI = 100, 101, 102, 103, 104, 201
-NOT_INITIALIZED, TYPE_ERROR, OUT_OF_RANGE, NOT_MULTIPLE, NOT_SUPPORTED = 101, 103, 104, 105, 204
+NOT_INITIALIZED, TYPE_ERROR, OUT_OF_RANGE, NOT_SUPPORTED = 101, 103, 104, 204
 SETTERS = {
     "seed": "SetPseudoRandomGeneratorSeed",
     "offset": "SetGeneratorOffset",

@@ -1,29 +1,25 @@
 """The generators that need rocRAND."""
 
 import ctypes
-import os
 import re
 from ctypes import byref, c_void_p
-from pathlib import Path
 
 import numpy as np
 import pytest
 from scipy import stats
 
 from libmap.curand.api import CURAND
-from tests.libs.cublas.test_headers import assertions, compiles
 from tests.libs.curand import driver, fits, oracle
+from tests.libs.header_checks import assertions, compiles, rocms_folder
 
 pytestmark = pytest.mark.rocm
 
 
 def test_the_binding_is_rocms(tmp_path):
-    for name in ("rocrand", "hip"):
-        (tmp_path / name).symlink_to(Path(os.environ["ROCM_PATH"], "include", name))
     ours = (CURAND.folder / "rocrand_api.h").read_text()
     functions = "\n".join(re.findall(r"^rocrand_status \w+\([^;]*;", ours, re.M))
     text = f'#include <rocrand/rocrand.h>\n{assertions(ours)}extern "C" {{\n{functions}\n}}'
-    compiles(text, "-D__HIP_PLATFORM_AMD__", "-I", tmp_path)
+    compiles(text, "-D__HIP_PLATFORM_AMD__", "-I", rocms_folder(tmp_path, "rocrand", "hip"))
 
 
 @pytest.mark.parametrize("name, form, bits", [("sobol32", "", 32), ("sobol64", "LongLong", 64)])

@@ -11,8 +11,8 @@ import numpy as np
 from libmap.cusolver.api import CUSOLVER
 from libmap.cusolver.routines import dense_name
 from tests.libs import binding
-from tests.libs.cublas.driver import DTYPES as TAGS
-from tests.libs.cublas.driver import Memory
+from tests.libs.arrays import DTYPES as TAGS
+from tests.libs.arrays import Memory
 
 DTYPES = {"S": np.float32, "D": np.float64, "C": np.complex64, "Z": np.complex128}
 SUCCESS, NOT_INITIALIZED, INVALID_VALUE, WRONG_MATRIX_TYPE = 0, 1, 3, 8

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 import scipy.linalg
 
-from tests.libs.cublas.driver import numbers
+from tests.libs.arrays import numbers
 from tests.libs.cusolver.driver import DTYPES, LOWER, UPPER, adjoint, assert_near, real
 
 N = 37

@@ -1,8 +1,6 @@
 """cuSOLVER's headers, settings, streams and refusals."""
 
 import ctypes
-import importlib.metadata
-import os
 from pathlib import Path
 
 import numpy as np
@@ -11,13 +9,19 @@ import pytest
 from kermes.status import Unsupported
 from libmap.cusolver.api import CUSOLVER
 from tests import harness
-from tests.libs.cublas.test_headers import assertions, compiles
 from tests.libs.cusolver.driver import (
     INVALID_VALUE,
     LOWER,
     NOT_INITIALIZED,
     NOT_SUPPORTED,
     assert_near,
+)
+from tests.libs.header_checks import (
+    assertions,
+    compiles,
+    compiles_as_c,
+    rocms_folder,
+    wheel_folder,
 )
 
 HEADERS = "".join(
@@ -28,32 +32,27 @@ DEFINITE = np.float32([[4, 2], [2, 5]])
 
 def test_the_headers_are_c_and_declare_every_export(solver, toolkit):
     uses = ", ".join(CUSOLVER.functions)
-    command = ["gcc", "-std=c99", "-Wall", "-Werror", "-fsyntax-only", "-I", toolkit / "include"]
-    harness.run(*command, "-xc", "-", input=f"{HEADERS}void* all[] = {{{uses}}};", check=True)
+    compiles_as_c(toolkit, f"{HEADERS}void* all[] = {{{uses}}};")
     assert all(hasattr(solver.library, name) for name in CUSOLVER.functions)
 
 
 @pytest.mark.nvidia
 def test_values_and_signatures_are_nvidias(toolkit):
-    wheel = next(iter(importlib.metadata.distributions(name="nvidia-cusolver-cu12")), None)
-    if not wheel:
-        pytest.skip("needs the nvidia-cusolver-cu12 wheel")
-    (header,) = [file.locate() for file in wheel.files if file.name == "cusolverDn.h"]
+    library = wheel_folder("nvidia-cusolver-cu12", "cusolverDn.h")
     rows = [(name, row.prototype) for name, row in CUSOLVER.functions.items() if row.prototype]
     # A function with C linkage cannot be declared again with another signature.
     declarations = "".join(f"using ::{name};\n{each.declare(name)};\n" for name, each in rows)
     types = "".join(path.read_text() for path in (CUSOLVER.folder / "include").rglob("*.h"))
     text = f'{HEADERS}extern "C" {{\n{declarations}}}\n{assertions(types)}'
-    compiles(text, "-I", header.parent, "-I", toolkit / "include")
+    compiles(text, "-I", library, "-I", toolkit / "include")
 
 
 @pytest.mark.rocm
 def test_the_binding_is_rocms(tmp_path):
-    for name in ("rocblas", "rocsolver"):
-        (tmp_path / name).symlink_to(Path(os.environ["ROCM_PATH"], "include", name))
     ours = (CUSOLVER.folder / "rocsolver_api.h").read_text()
     functions = ours[ours.index("#ifdef __cplusplus") :]
-    compiles(f"#include <rocsolver/rocsolver.h>\n{assertions(ours)}{functions}", "-I", tmp_path)
+    text = f"#include <rocsolver/rocsolver.h>\n{assertions(ours)}{functions}"
+    compiles(text, "-I", rocms_folder(tmp_path, "rocblas", "rocsolver"))
 
 
 def test_bad_arguments_are_reported_by_position(solver):

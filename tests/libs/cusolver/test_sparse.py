@@ -7,7 +7,7 @@ import pytest
 import scipy.linalg
 import scipy.sparse
 
-from tests.libs.cublas.driver import Memory, numbers
+from tests.libs.arrays import Memory, numbers
 from tests.libs.cusolver.driver import (
     DTYPES,
     INVALID_VALUE,

@@ -10,7 +10,7 @@ import scipy.sparse
 
 from libmap.cusparse.api import CUSPARSE
 from tests.libs import binding
-from tests.libs.cublas.driver import DTYPES, Memory, numbers
+from tests.libs.arrays import DTYPES, Memory, numbers
 
 LETTERS = {"S": np.float32, "D": np.float64, "C": np.complex64, "Z": np.complex128}
 SUCCESS, NOT_INITIALIZED, INVALID_VALUE = 0, 1, 3

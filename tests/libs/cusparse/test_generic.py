@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 import scipy.sparse
 
-from tests.libs.cublas.driver import assert_close, numbers
+from tests.libs.arrays import assert_close, numbers
 from tests.libs.cusparse.driver import (
     INVALID_VALUE,
     NOT_SUPPORTED,

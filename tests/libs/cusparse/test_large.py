@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 import scipy.linalg
 
-from tests.libs.cublas.driver import assert_close, numbers
+from tests.libs.arrays import assert_close, numbers
 from tests.libs.cusparse.driver import N, T, holey, under
 from tests.libs.cusparse.test_staged import analysed, assert_holds, product_arrays
 from tests.libs.cusparse.test_typed import solve

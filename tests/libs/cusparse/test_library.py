@@ -1,8 +1,6 @@
 """The headers, the handle and the descriptors. Most of this needs no rocSPARSE."""
 
 import ctypes
-import importlib.metadata
-import os
 import re
 from pathlib import Path
 
@@ -12,8 +10,14 @@ import pytest
 from libmap.cusparse import headers
 from libmap.cusparse.api import CUSPARSE
 from tests import harness
-from tests.libs.cublas.test_headers import assertions, compiles
 from tests.libs.cusparse.driver import INVALID_VALUE, NOT_INITIALIZED, NOT_SUPPORTED
+from tests.libs.header_checks import (
+    assertions,
+    compiles,
+    compiles_as_c,
+    nvidias_folders,
+    rocms_folder,
+)
 
 I32, I64, FLOAT, DOUBLE = 2, 3, 0, 1
 DESCRIPTIONS = {
@@ -33,28 +37,21 @@ def outputs(sparse, name, *arguments, count=1):
 
 
 def test_the_header_is_c_and_every_function_is_exported(sparse, toolkit):
-    flags = "-std=c99", "-Wall", "-Werror", "-fsyntax-only", "-I", toolkit / "include"
-    harness.run("gcc", *flags, "-xc", "-", input="#include <cusparse_v2.h>", check=True)
+    compiles_as_c(toolkit, "#include <cusparse_v2.h>")
     assert all(hasattr(sparse.library, name) for name in CUSPARSE.functions)
 
 
 def test_values_and_signatures_are_nvidias(toolkit):
-    nvcc = harness.nvidia_tool("nvcc")
-    wheel = next(iter(importlib.metadata.distributions(name="nvidia-cusparse-cu12")), None)
-    if not nvcc or not wheel:
-        pytest.skip("needs NVIDIA's toolkit and the nvidia-cusparse-cu12 wheel")
-    (header,) = [file.locate() for file in wheel.files if file.name == "cusparse.h"]
+    library, runtime = nvidias_folders("nvidia-cusparse-cu12", "cusparse.h")
     text = "#include <cusparse.h>\n"
     for name, row in CUSPARSE.functions.items():
         text += f'using ::{name};\nextern "C" {row.prototype.declare(name)};\n'
     text += assertions((toolkit / "include" / CUSPARSE.header).read_text())
-    compiles(text, "-I", header.parent, "-I", nvcc.parent.parent / "include")
+    compiles(text, "-I", library, "-I", runtime)
 
 
 @pytest.mark.rocm
 def test_the_binding_is_rocms(tmp_path):
-    for name in ("rocsparse", "hip"):
-        (tmp_path / name).symlink_to(Path(os.environ["ROCM_PATH"], "include", name))
     ours = (CUSPARSE.folder / "rocsparse_functions.h").read_text().partition('types.h"')[2]
     ours += headers.files()["rocsparse_routines.h"]
     text = f"""
@@ -71,7 +68,7 @@ def test_the_binding_is_rocms(tmp_path):
     for name in re.findall(r"(rocsparse_\w+)\(", ours):
         text += f"static_assert(std::is_same_v<decltype(plain({name})), "
         text += f"decltype(plain(ours::{name}))>);\n"
-    compiles(text, "-D__HIP_PLATFORM_AMD__", "-I", tmp_path)
+    compiles(text, "-D__HIP_PLATFORM_AMD__", "-I", rocms_folder(tmp_path, "rocsparse", "hip"))
 
 
 def test_the_handle(sparse):

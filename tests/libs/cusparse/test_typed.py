@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 import scipy.sparse
 
-from tests.libs.cublas.driver import assert_close, numbers
+from tests.libs.arrays import assert_close, numbers
 from tests.libs.cusparse.driver import (
     LETTERS,
     MATRIX_TYPE_NOT_SUPPORTED,
