@@ -1,6 +1,8 @@
 """Finds a project's sources and their flags, and checks each."""
 
+import functools
 import os
+import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -12,7 +14,7 @@ from clang import cindex
 from kermes.diagnostics import error
 from kermes_cli import toolkit
 from kermes_cli.coverage.surfaces import surfaces
-from kermes_cli.scan import assembly, build_files, database, names, text, units
+from kermes_cli.scan import assembly, build_files, database, names, text, units, vendor
 from kermes_cli.scan.findings import Finding
 from kermes_cli.scan.units import LANGUAGES, Parsed, Unit, absolute
 from nvcc_compat import search_paths
@@ -142,7 +144,9 @@ class _Guesses:
             path = pending.pop()
             for _, name, is_quoted in text.read(path).includes:
                 found = _first(name, [str(Path(path).parent)] * is_quoted + folders)
-                copies = [p for p in self._by_name[name.split("/")[-1]] if p.endswith(f"/{name}")]
+                # A wrapper such as vendors/hip.h means another file by its own name.
+                namesakes = (p for p in self._by_name[name.split("/")[-1]] if p != path)
+                copies = [p for p in namesakes if p.endswith(f"/{name}")]
                 if copies and not found and not _first(name, others):
                     found = max(copies, key=lambda copy: len(os.path.commonpath([copy, source])))
                     folders.append(found.removesuffix(f"/{name}"))
@@ -175,6 +179,29 @@ def _check_all(todo: list[Unit], findings: dict[str, set[Finding]], progress: Pr
     return reached
 
 
+def _outline_without_cuda(unit: Unit) -> Parsed | None:
+    """In C or C++ that has nothing of CUDA's, only an `#include` can give a finding."""
+    flags = re.findall(r"\w+", " ".join((*unit.options.macros, *unit.options.host_args)))
+    if unit.language == "cu" or any(vendor.TRACE.fullmatch(w.removeprefix("D")) for w in flags):
+        return None
+    if _has_cuda_words(unit.path):
+        return None
+    outline = Parsed(unit, 0, skips_bodies=True)
+    is_plain = not any(map(_has_cuda_words, outline.texts))
+    return outline if is_plain and not any(map(_includes_cuda, outline.system_headers)) else None
+
+
+@functools.cache
+def _has_cuda_words(path: str) -> bool:
+    return any(map(vendor.TRACE.fullmatch, text.read(path).uses))
+
+
+@functools.cache
+def _includes_cuda(path: str) -> bool:
+    included = re.findall(r'include\s*[<"]([^>"\n]+)', Path(path).read_text("latin-1"))
+    return any(map(vendor.HEADER.fullmatch, included))
+
+
 def _check(unit: Unit) -> tuple[list[Finding], set[str]]:
     def unchecked(why: str) -> tuple[list[Finding], set[str]]:
         return [Finding(unit.path, 0, "error", "not scanned", "unknown", why)], set()
@@ -184,7 +211,7 @@ def _check(unit: Unit) -> tuple[list[Finding], set[str]]:
     if "\0" in text.read(unit.path).written:
         return unchecked("it is binary or UTF-16")
     try:
-        sides = [Parsed(unit, 0)]
+        sides = [_outline_without_cuda(unit) or Parsed(unit, 0)]
         texts = sides[0].texts.values()
         if unit.language == "cu" and any("__CUDA_ARCH__" in each.code for each in texts):
             sides.append(Parsed(unit, 1))

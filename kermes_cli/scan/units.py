@@ -160,13 +160,13 @@ def place(location: cindex.SourceLocation) -> Place:
     return Place(_path(cindex.File(file) if file else None), offset.value)
 
 
-def _parse(unit: Unit, options: Options, side: int) -> cindex.TranslationUnit:
+def _parse(unit: Unit, options: Options, side: int, mode: int = 0) -> cindex.TranslationUnit:
     words = _arguments(unit.language, options, side)
     words = [*words, f"-resource-dir={toolchain.resource_folder()}", "-ferror-limit=0"]
     return cindex.Index.create().parse(
         os.fsencode(unit.path),
         list(map(os.fsencode, words)),
-        options=cindex.TranslationUnit.PARSE_DETAILED_PROCESSING_RECORD | _KEEP_GOING,
+        options=cindex.TranslationUnit.PARSE_DETAILED_PROCESSING_RECORD | _KEEP_GOING | mode,
     )
 
 
@@ -179,10 +179,11 @@ def _launches_on_device(tree: cindex.TranslationUnit) -> bool:
 class Parsed:
     """The device side (0) or the host side (1) of a unit."""
 
-    def __init__(self, unit: Unit, side: int) -> None:
+    def __init__(self, unit: Unit, side: int, *, skips_bodies: bool = False) -> None:
         library()
         self.unit = unit
-        self.tree = _parse(unit, _for_parsing(unit.options), side)
+        mode = cindex.TranslationUnit.PARSE_SKIP_FUNCTION_BODIES if skips_bodies else 0
+        self.tree = _parse(unit, _for_parsing(unit.options), side, mode)
         if not unit.flags_known and _launches_on_device(self.tree):
             self.tree = _parse(unit, _for_parsing(unit.options)._replace(relocatable=True), side)
         self._files = {unit.path: self.tree.get_file(os.fsencode(unit.path))}
@@ -200,6 +201,11 @@ class Parsed:
             self._files.setdefault(path, file)
         elif depth and path not in self._includers:
             self._includers[path] = place(stack[0])
+
+    @property
+    def system_headers(self) -> list[str]:
+        """The headers that it includes of neither the project nor kermes."""
+        return [path for path in self._includers if not is_kermes(path)]
 
     def _skipped_in(self, file: cindex.File) -> Iterator[range]:
         listed = library().clang_getSkippedRanges(self.tree, file)

@@ -18,6 +18,10 @@ INTRINSIC = re.compile(
 """Also CUDA's, if a CUDA file uses it and nothing declares it."""
 SCOPE = re.compile(r"(cuda|thrust|cub|nv|__half\w*|dim3)")
 """Beside those that NAME matches, the namespaces and classes whose members are CUDA's."""
+TRACE = re.compile(
+    rf"{NAME.pattern}|{SCOPE.pattern}|(?i:{_LIBRARIES}|cu|cuda(rt)?|npp.?|tex|surf)_?"
+)
+"""One of those, or the start of a name that `##` may complete."""
 HEADER = re.compile(
     rf"(?i:{_LIBRARIES})(?i:[a-z]{{0,4}}|_(v2|api|kernel|mtgp\w+|common|globals|compute_\w+)"
     r"|sp_\w+|(buf|sync|error))\.h|(npp|nvmedia|cudla)\w*\.h(pp)?|"

@@ -286,6 +286,41 @@ def test_reads_mesons_libraries_and_cmakes_block_comments(scan):
     }
 
 
+def test_finds_cuda_that_plain_cxx_reaches_only_indirectly(scan):
+    _, report = scan(
+        {
+            "plain.cpp": "int main() {\n#include <absent.h>\n}\n",
+            "call.h": "inline void call() { cudaInventedInBody(); }\n",
+            "header.cpp": '#include "call.h"\n',
+            "pasted.cpp": "#define API(name) cublas##name\nvoid f() { API(Invented)(); }\n",
+            "flag/Makefile": "CXXFLAGS += -DCALL=cudaInventedByFlag\n",
+            "flag/flag.cpp": "void f() { CALL(); }\n",
+        }
+    )
+    assert places(report, "unknown") == {("plain.cpp", 2, "absent.h")}
+    assert places(report) == {
+        ("call.h", 1, "cudaInventedInBody"),
+        ("pasted.cpp", 2, "cublasInvented"),
+        ("flag/flag.cpp", 1, "cudaInventedByFlag"),
+    }
+
+
+def test_a_wrapper_of_another_vendors_header_hides_none_of_cudas(scan):
+    _, report = scan(
+        {
+            "vendors/cuda.h": "#include <cuda.h>\n",
+            "vendors/other.h": "#include <other.h>\n",
+            "main.cu": """#ifdef OTHER
+#include "vendors/other.h"
+#endif
+#include "vendors/cuda.h"
+CUresult status;
+""",
+        }
+    )
+    assert report["files"]["main.cu"] == "builds"
+
+
 def test_a_launch_in_device_code_is_supported(scan):
     source = (
         "__global__ void k() {\n"
