@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from kermes import VERSION
-from kermes_cli import doctor, environment, inspection, selftest, toolkit
+from kermes_cli import selftest, toolkit
 from kermes_cli.coverage import command as coverage
 from kermes_cli.report import FORMATS
 
@@ -35,7 +35,7 @@ def _parser() -> argparse.ArgumentParser:
     setup.set_defaults(run=lambda given: _set_up(given.prefix))
 
     check = commands.add_parser("doctor", help="say what was found, and what to fix")
-    check.set_defaults(run=lambda _: doctor.main())
+    check.set_defaults(run=_doctor)
 
     test = commands.add_parser("selftest", help="run the conformance programs on this device")
     selftest.declare(test)
@@ -43,7 +43,7 @@ def _parser() -> argparse.ArgumentParser:
     look = commands.add_parser("inspect", help="list the targets and kernels in a binary")
     look.add_argument("file", type=Path)
     look.add_argument("--disassemble", action="store_true", help="print the machine code too")
-    look.set_defaults(run=lambda given: inspection.main(given.file, disassemble=given.disassemble))
+    look.set_defaults(run=_inspect)
 
     scan = commands.add_parser("scan", help="list what a project uses that kermes lacks")
     scan.add_argument("path", type=Path, help="a folder or a source file")
@@ -59,6 +59,19 @@ def main(arguments: Sequence[str]) -> int:
     """Run a command, and return its exit status."""
     given = _parser().parse_args(arguments or ["--help"])
     return int(given.run(given) or 0)
+
+
+# Each command imports only what it needs, so that the quick ones start quickly.
+def _doctor(_: argparse.Namespace) -> int:
+    from kermes_cli import doctor
+
+    return doctor.main()
+
+
+def _inspect(given: argparse.Namespace) -> None:
+    from kermes_cli import inspection
+
+    inspection.main(given.file, disassemble=given.disassemble)
 
 
 def _scan(given: argparse.Namespace) -> int:
@@ -77,5 +90,7 @@ def _set_up(prefix: str | None) -> None:
 
 
 def _print_environment(arch: str | None) -> None:
+    from kermes_cli import environment
+
     for name, value in environment.settings(arch.split(",") if arch else []).items():
         print(f"export {name}={shlex.quote(value)}")
