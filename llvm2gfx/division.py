@@ -1,7 +1,8 @@
-"""Keeps integer division exact.
+"""Keeps 64-bit integer division exact.
 
-LLVM 22 divides by a `float` reciprocal when it can tell that both operands have at most 24 bits, as
-in `(random >> 8) % (n & 255)`. Past 22 bits that may be one out, and it gets -128 / -1 wrong.
+When LLVM 23's instruction selection finds that both operands have at most 24 bits, it divides by a
+`float` reciprocal, which past 22 bits may be one out. Narrower types never get that far: an earlier
+pass expands them, and has the right limit.
 """
 
 from kermes.llvm import values
@@ -17,19 +18,15 @@ def hide_narrow_dividends(ir: Builder) -> None:
     """Run last. This hides only a dividend's low 30 bits, so 64 bits can still narrow to 32."""
     for function in ir.module.definitions():
         divisions = values.with_opcode(values.blocks(function), _DIVISIONS)
-        for division in list(filter(_may_use_floats, divisions)):
+        for division in list(filter(_is_wide, divisions)):
             dividend = c.GetOperand(division, 0)
             zero = _unknown_zero(ir.before(division), c.TypeOf(dividend))
             c.SetOperand(division, 0, ir.binary(Op.XOR, dividend, zero))
 
 
-def _may_use_floats(instruction: Ref) -> bool:
-    """Up to 32 bits, a constant divisor becomes a multiplication."""
+def _is_wide(instruction: Ref) -> bool:
     kind = c.TypeOf(instruction)
-    width = c.GetIntTypeWidth(c.GetElementType(kind) if _is_vector(kind) else kind)
-    if c.IsAConstantInt(c.GetOperand(instruction, 1)):
-        return bool(width > 32)
-    return width > 16 or c.GetInstructionOpcode(instruction) in (Op.SDIV, Op.SREM)
+    return bool(c.GetIntTypeWidth(c.GetElementType(kind) if _is_vector(kind) else kind) > 32)
 
 
 def _is_vector(kind: Ref) -> bool:
