@@ -18,7 +18,7 @@ _SECTION = '.pushsection .kermes.atomics,"",@progbits'
 _AFTER = f"2: {_SECTION}\n.long 1b, 2b\n.popsection"
 _EMPTY_LIST = f"{_SECTION}\n.popsection".encode()
 _POINTER_OPERAND: dict[int, int] = {Op.LOAD: 0, Op.STORE: 1}
-_ONLY_INACCESSIBLE_MEMORY = 0b1100
+ONLY_INACCESSIBLE_MEMORY = 0b1100
 _OR, _ACQUIRE = 5, 4  # of LLVM's atomic operations, and of its orderings
 
 
@@ -72,5 +72,5 @@ def assemble(ir: Builder, text: str) -> None:
 
 def spare_memory(ir: Builder, call: Ref) -> None:
     """Say that a call writes none of the program's memory, so that later loads can be scalar."""
-    memory = c.CreateEnumAttribute(ir.context, attributes.kind("memory"), _ONLY_INACCESSIBLE_MEMORY)
+    memory = c.CreateEnumAttribute(ir.context, attributes.kind("memory"), ONLY_INACCESSIBLE_MEMORY)
     c.AddCallSiteAttribute(call, attributes.FUNCTION, memory)

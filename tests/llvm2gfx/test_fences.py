@@ -30,6 +30,12 @@ def test_a_barrier_at_the_top_of_a_loop_waits_for_the_stores_at_its_end(tmp_path
         assert target != "gfx942" or "vmcnt" not in turn, "global accesses stay in order there"
 
 
+def test_a_loop_that_stores_only_to_shared_memory_does_not_wait_for_global_stores(tmp_path):
+    body = LOOP.replace("p[t] = slots[t ^ 1];", "t += slots[t ^ 1];") + "*p = t;"
+    (lines,) = disassemble({"turns": body}, tmp_path, targets=["gfx1100"]).values()
+    assert not any("vscnt" in line for line in lines), lines
+
+
 IN_A_LOOP = "\n#pragma unroll 1\nfor (unsigned i = q[1]; i; i /= 2) {{ p[i * 64 + t] = i; {} }}"
 RELEASE = "__NV_ATOMIC_RELEASE, __NV_THREAD_SCOPE_SYSTEM"
 PUBLISHERS = {
