@@ -29,6 +29,7 @@ from llvm2gfx import (
     overflow,
     parts,
     restrict,
+    volatiles,
 )
 from llvm2gfx.matrix import lowering as matrix
 from llvm2gfx.retarget import retarget
@@ -139,6 +140,7 @@ def _optimise(module: Module, target: Target, generator: machine.Machine) -> Non
     if module.flag(primitives.DEBUG):
         debugging.check_alignment(ir, generator.ref, generator.data_layout)
         debugging.separate_variables(ir)
+    volatiles.narrow_addresses(ir, generator.ref)
     extremes.quieten_operands(ir)
     conversions.saturate_shorts(ir)
     division.hide_narrow_dividends(ir)

@@ -28,6 +28,7 @@ _UNUSED_SERVICES = (
 )
 _AMD_SCOPES = {"cta": "workgroup", "gpu": "agent"}
 _DYNAMIC_SHARED_ALIGNMENT = 16  # what programs get from NVIDIA, and cast to float4 on
+_WIDEST_ACCESS = 16
 
 
 def retarget(module: Module, data_layout: Ref) -> None:
@@ -77,6 +78,7 @@ def _place_variable(module: Module, variable: Ref) -> None:
             c.SetAlignment(variable, max(c.GetAlignment(variable), _DYNAMIC_SHARED_ALIGNMENT))
     elif space == primitives.SHARED:
         c.SetLinkage(variable, Linkage.INTERNAL)
+        _align_for_wide_accesses(module, variable)
     elif space == 0:  # strings, vtables and function-local statics
         space = primitives.CONSTANT if c.IsGlobalConstant(variable) else primitives.GLOBAL
         c.SetLinkage(variable, Linkage.INTERNAL)
@@ -84,6 +86,13 @@ def _place_variable(module: Module, variable: Ref) -> None:
         rewriting.replace_variable(module, variable, kind, space, initial)
     elif not rewriting.is_private(variable):
         export(variable)
+
+
+def _align_for_wide_accesses(module: Module, variable: Ref) -> None:
+    """Align as far as the size allows with no padding, so that neighbouring accesses can merge."""
+    size = c.ABISizeOfType(c.GetModuleDataLayout(module.ref), c.GlobalGetValueType(variable))
+    if alignment := c.GetAlignment(variable):
+        c.SetAlignment(variable, max(alignment, min(size & -size, _WIDEST_ACCESS)))
 
 
 class _Atomics:
