@@ -123,7 +123,7 @@ def _describe(function: Ref, name: str) -> None:
     else:
         promises += ["convergent", "nomerge"]
     if name in ("ballot", "shuffle", "aligned_shuffle", "active_mask", *PRODUCTS):
-        promises.append("willreturn")
+        promises += ["willreturn", "nosync"]  # these order no memory
         attributes.add(function, "memory", _HIDDEN_MEMORY)
     for promise in promises:
         attributes.add(function, promise)

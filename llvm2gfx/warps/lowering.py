@@ -35,7 +35,7 @@ def lower(ir: Builder, target: Target, machine: Ref) -> None:
 def _make_reducible(ir: Builder, function: Ref) -> None:
     """Give each cycle one way in, before the back end does.
 
-    LLVM 22's `fix-irreducible` loses the phi values of a branch whose two targets are both ways
+    LLVM 23's `fix-irreducible` loses the phi values of a branch whose two targets are both ways
     into a cycle. No branch is like that once critical edges are split.
     """
     if c.CountBasicBlocks(function) > 2 and not Flow(function).is_reducible():
@@ -73,7 +73,7 @@ def _lower_collectives(
     if scheduled:
         library.link(module, target)
         module.run_passes("always-inline,function(lower-expect,sroa,instsimplify)", machine)
-    shuffles.use_fixed_patterns(ir, target)
+    shuffles.use_fixed_patterns(ir, target, machine)
     collectives.bind_to_library(module)
     library.link(module, target)
     module.run_passes(_CLEAN_UP, machine)

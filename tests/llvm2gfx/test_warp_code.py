@@ -85,6 +85,30 @@ def test_fixed_shuffles_need_no_bpermute(tmp_path):
     assert "ds_" not in uses["gfx1100", "butterfly"]
 
 
+def test_reductions_and_scans_stay_out_of_the_lds_unit(tmp_path):
+    """In a block of whole rows, which is the code before the first `s_endpgm`."""
+    kernels = {
+        "down": f"int v = p[t]; {CHEAP['down']} if (t % 32 == 0) q[t] = v;",
+        "scan": f"int v = p[t]; {CHEAP['scan']} p[t] = v;",
+    }
+    for (target, name), code in disassemble(kernels, tmp_path).items():
+        usual = code[: code.index("s_endpgm")]
+        crosses_rows = (target, name) == ("gfx942", "down")
+        assert sum(line.startswith("ds_") for line in usual) == crosses_rows, usual
+        assert sum(line.startswith("v_add") and "_dpp" in line for line in usual) >= 4, usual
+
+
+def test_shared_memory_is_reached_by_its_own_widest_instructions(tmp_path):
+    tile = "__shared__ unsigned s[256]; s[t] = p[t]; __syncthreads();"
+    kernels = {
+        "polled": f"{tile} volatile unsigned* v = s; v[t] += v[t ^ 1]; *(volatile unsigned*)q = *v;",
+        "rows": f"{tile} unsigned* r = s + t / 16 * 4; p[t] = r[0] * r[1] + r[2] * r[3];",
+    }
+    for (_, name), code in disassemble(kernels, tmp_path).items():
+        assert not any(line.startswith("flat_") for line in code), code
+        assert name != "rows" or any("_b128 v" in line for line in code), code
+
+
 @pytest.mark.parametrize(
     "function, message",
     [
