@@ -13,7 +13,7 @@ from benchmarks import frame
 from corpus.frame import write_table
 from kermes import cache
 
-SECTIONS = ("software_gpu",)
+SECTIONS = ("kernels", "software_gpu")
 """Modules of this package. Each has `measure(work, given) -> Report`, and its part of the page.
 
 One may have `add_options(parser)` too, for what it reads from `given`.
