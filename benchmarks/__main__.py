@@ -2,6 +2,9 @@
 
 import argparse
 import importlib
+import importlib.util
+import itertools
+import os
 import subprocess
 import sys
 import tempfile
@@ -9,11 +12,11 @@ import time
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from benchmarks import frame
+from benchmarks import chart, frame
 from corpus.frame import write_table
 from kermes import cache
 
-SECTIONS = ("kernels", "software_gpu")
+SECTIONS = ("compiling", "kernels", "software_gpu")
 """Modules of this package. Each has `measure(work, given) -> Report`, and its part of the page.
 
 One may have `add_options(parser)` too, for what it reads from `given`.
@@ -40,8 +43,9 @@ def _run(name: str, given: argparse.Namespace) -> bool:
     try:
         with tempfile.TemporaryDirectory(prefix="kermes-") as work:
             report = importlib.import_module(f"benchmarks.{name}").measure(Path(work), given)
-    except subprocess.SubprocessError as failure:
-        frame.note(f"{getattr(failure, 'stderr', None) or ''}{name} stopped: {failure}")
+    except (OSError, subprocess.SubprocessError) as failure:
+        printed = os.fsdecode(getattr(failure, "stderr", None) or "")
+        frame.note(f"{printed}{name} stopped: {failure}")
         return False
     frame.keep(name, report)
     for title, table in report.tables.items():
@@ -61,8 +65,12 @@ def write(reports: Mapping[str, frame.Report | None], page: Path) -> None:
     if missing := [name for name, report in reports.items() if not report]:
         frame.note(f"the summary and the chart stay as they are until {', '.join(missing)} has run")
         return
-    goals = [goal for report in filter(None, reports.values()) for goal in report.goals]
-    write_table("summary", frame.summary(goals), page)
+    goals = {name.capitalize(): report.goals for name, report in reports.items() if report}
+    write_table("summary", frame.summary(itertools.chain(*goals.values())), page)
+    if importlib.util.find_spec("matplotlib"):
+        chart.draw(goals, page.with_suffix(".svg"))
+    else:
+        frame.note("the chart stays as it is; to draw it, run: pip install '.[benchmarks]'")
 
 
 def main(arguments: Sequence[str]) -> int:

@@ -94,13 +94,19 @@ def _unpack(folder: Path) -> None:
         subprocess.run(["tar", "-xf", archive, "-C", folder, "--strip-components=1"], check=True)
 
 
+def unpacked() -> Path:
+    """The folder of llama.cpp's sources, fetched on first use."""
+    cache.made_once(_SOURCE, _unpack)
+    return _LLAMA
+
+
 class Build:
     """The package, built for `arch`, and test-backend-ops on its libraries."""
 
     def __init__(self, arch: str) -> None:
         self._arch = arch
         self._variables = {**os.environ, **environment.settings(arch.split(","))}
-        cache.made_once(_SOURCE, _unpack)
+        unpacked()
         self._site = cache.made_once(_FOLDER / f"site-{arch}", self._install)
         self._program = cache.made_once(_FOLDER / "cases", self._compile_cases)
 

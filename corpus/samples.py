@@ -23,10 +23,14 @@ _BUILT_BY = "built-by"
 _SHOWN = {SKIPPED: "waived itself"}
 
 
-def unpacked(parser: argparse.ArgumentParser, mirror: str | None) -> Path:
+def fetched(mirror: str) -> Path:
     """The folder that holds Debian's `Samples` and `Common`."""
-    mirror = debian.chosen_mirror(parser, mirror)
     return debian.unpacked("nvidia-cuda-samples", mirror, frame.folder()) / _TREE
+
+
+def unpacked(parser: argparse.ArgumentParser, mirror: str | None) -> Path:
+    """The same, from the mirror that a command was given."""
+    return fetched(debian.chosen_mirror(parser, mirror))
 
 
 def copy(original: Path, tree: Path, work: Path) -> Path:
