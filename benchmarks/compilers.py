@@ -132,6 +132,6 @@ def hipify(source: Path, output: Path) -> Path | None:
     """Translate one file with hipify-perl. Name a main file `.hip`, which selects the language."""
     if not (root := hipcc_root()):
         return None
-    command = ["perl", root / "usr" / "bin" / "hipify-perl", "-quiet-warnings", source]
+    command = ["perl", str(root / "usr" / "bin" / "hipify-perl"), "-quiet-warnings", str(source)]
     output.write_bytes(subprocess.run(command, capture_output=True, check=True).stdout)
     return output

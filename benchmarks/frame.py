@@ -45,6 +45,13 @@ class Goal:
         return "met" if self.margin >= 1 else "**missed**"
 
     @property
+    def figure(self) -> str:
+        """The value, with more digits if a miss would otherwise look like the target."""
+        shown = cell(self.value, self.unit)
+        is_close = shown == cell(self.target, self.unit) and (self.margin or 0) < 1
+        return f"{self.value:.5g}{self.unit}" if is_close else shown
+
+    @property
     def demand(self) -> str:
         """The target, in words."""
         return f"{'at least' if self.at_least else 'at most'} {self.target:g}{self.unit}"
@@ -114,5 +121,5 @@ def kept(section: str) -> Report | None:
 
 def summary(goals: Iterable[Goal]) -> str:
     """The table of all targets."""
-    rows = ([g.label, cell(g.value, g.unit), g.demand, g.verdict] for g in goals)
+    rows = ([g.label, g.figure, g.demand, g.verdict] for g in goals)
     return markdown(["Measure", "Figure", "Target", "Verdict"], rows)

@@ -30,8 +30,8 @@ class Times(NamedTuple):
 def build(name: str, folder: Path, target: str, *options: str) -> Path:
     """Compile one of the programs beside this file."""
     nvcc, program = toolkit.ensure() / "bin" / "nvcc", folder / name
-    command = (nvcc, f"-arch={target}", HERE / f"{name}.cu", *options, "-o", program)
-    subprocess.run(command, check=True)
+    source = HERE / f"{name}.cu"
+    subprocess.run([nvcc, f"-arch={target}", source, *options, "-o", program], check=True)
     return program
 
 

@@ -43,6 +43,11 @@ def test_a_figure_is_judged_against_its_target(value, at_least, margin, verdict)
     assert (goal.margin, goal.verdict) == (margin, verdict)
 
 
+def test_a_miss_never_looks_like_its_target():
+    figures = [Goal("Speed", value, 2, at_least=True).figure for value in (1.998, 2.002, None)]
+    assert figures == ["1.998x", "2.00x", ""]
+
+
 def test_speed_ups_need_every_file():
     results = {
         "a": {"kermes": Cost(1, 2), "nvcc": Cost(8, 8), "hipcc": Cost(3, 3)},
@@ -109,7 +114,7 @@ def test_the_list_follows_the_rule(kind):
 
 
 def test_memory_is_that_of_all_processes_at_once():
-    child = "import time; data = b'x' * 40_000_000; time.sleep(0.3)"
+    child = "import time; data = b'x' * 40_000_000; time.sleep(1)"
     parent = (
         "import subprocess, sys; data = b'x' * 40_000_000;"
         f"subprocess.run([sys.executable, '-c', {child!r}])"
