@@ -39,14 +39,13 @@ def hipify(files: Iterable[Path], folder: Path) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     for file in files:
         copy = folder / _hip_name(file)
+        copy.write_text(file.read_text("latin-1").replace("helper_cuda.h","helper_hip.h"),"latin-1")
         if re.search(rb"(?i)cuda|cooperative_groups", file.read_bytes()):
-            compilers.hipify(file, copy)
-        else:
-            copy.symlink_to(file)
+            compilers.hipify(copy, copy)
 
 
 def _hip_name(file: Path) -> str:
-    return file.with_suffix(".hip").name if file.suffix == ".cu" else file.name
+    return file.with_suffix(".hip").name if file.suffix == ".cu" else file.name.replace("helper_cuda.h","helper_hip.h")
 
 
 def build(
@@ -58,7 +57,7 @@ def build(
         words = [*compilers.kermes(*targets), *program.options, *map(str, program.sources)]
         words += [f"-I{folder}" for folder in folders]
     elif command := _HIP_COMPILERS[compiler](*targets):
-        words = [*command, "-w", "-include", str(_PORT), f"-I{work / 'hip'}"]
+        words = [*command, "-w", "-D__DRIVER_TYPES_H__", "-D__CUDA_RUNTIME_H__", "-include", str(_PORT), f"-I{work / 'hip'}"]
         words += [str(work / "hip" / _hip_name(source)) for source in program.sources]
         words += compilers.hip_libraries()
     else:

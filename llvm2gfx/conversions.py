@@ -17,7 +17,7 @@ def saturate_shorts(ir: Builder) -> None:
     for function in ir.module.functions():
         for call in values.calls_to(function) if _TO_SHORT.match(values.name(function)) else ():
             source, narrow = values.arguments(call)[0], c.TypeOf(call)
-            wide = c.VectorType(ir.i32, c.GetVectorSize(narrow)) if _is_vector(narrow) else ir.i32
+            wide = c.VectorType(ir.i32, c.GetVectorSize(narrow)) if is_vector(narrow) else ir.i32
             number = ir.before(call).intrinsic("llvm.fptosi.sat", [wide, c.TypeOf(source)], source)
             for name, bound in (("llvm.smax", -(1 << 15)), ("llvm.smin", (1 << 15) - 1)):
                 number = ir.intrinsic(name, [wide], number, ir.constant(wide, bound))
@@ -54,8 +54,9 @@ def _may_narrow_product(instruction: Ref) -> bool:
 
 def _element(value: Ref) -> int:
     kind = c.TypeOf(value)
-    return int(c.GetTypeKind(c.GetElementType(kind) if _is_vector(kind) else kind))
+    return int(c.GetTypeKind(c.GetElementType(kind) if is_vector(kind) else kind))
 
 
-def _is_vector(kind: Ref) -> bool:
+def is_vector(kind: Ref) -> bool:
+    """Whether a type is a vector."""
     return bool(c.GetTypeKind(kind) == TypeKind.VECTOR)

@@ -8,8 +8,9 @@ pass expands them, and has the right limit.
 from kermes.llvm import values
 from kermes.llvm.api import c
 from kermes.llvm.builder import Builder
-from kermes.llvm.enums import Op, TypeKind
+from kermes.llvm.enums import Op
 from kermes.llvm.values import Ref
+from llvm2gfx.conversions import is_vector
 
 _DIVISIONS = (Op.UDIV, Op.SDIV, Op.UREM, Op.SREM)
 
@@ -26,16 +27,12 @@ def hide_narrow_dividends(ir: Builder) -> None:
 
 def _is_wide(instruction: Ref) -> bool:
     kind = c.TypeOf(instruction)
-    return bool(c.GetIntTypeWidth(c.GetElementType(kind) if _is_vector(kind) else kind) > 32)
-
-
-def _is_vector(kind: Ref) -> bool:
-    return bool(c.GetTypeKind(kind) == TypeKind.VECTOR)
+    return bool(c.GetIntTypeWidth(c.GetElementType(kind) if is_vector(kind) else kind) > 32)
 
 
 def _unknown_zero(ir: Builder, kind: Ref) -> Ref:
     def shaped(element: Ref) -> Ref:
-        return c.VectorType(element, c.GetVectorSize(kind)) if _is_vector(kind) else element
+        return c.VectorType(element, c.GetVectorSize(kind)) if is_vector(kind) else element
 
     real = shaped(c.FloatTypeInContext(ir.context))
     # The low 30 bits of 2.0 are zeros. LLVM would see through the fence if all were.
