@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from benchmarks import compilers
+from benchmarks.programs import HIP_FLAGS, hipified
 from kermes import fatbin, objectfile
 
 TARGETS = ("gfx1100", "gfx942")
@@ -22,7 +23,7 @@ class Program(NamedTuple):
 
     name: str
     sources: Sequence[Path]
-    headers: Sequence[Path] = ()
+    includes: Sequence[Path] = ()
     arguments: Sequence[str] = ()
     options: Sequence[str] = ()
 
@@ -34,32 +35,21 @@ class Count(NamedTuple):
     kernel: fatbin.Kernel
 
 
-def hipify(files: Iterable[Path], folder: Path) -> None:
-    """Translate the files that name any of CUDA's API, and link to the others."""
-    folder.mkdir(parents=True, exist_ok=True)
-    for file in files:
-        copy = folder / _hip_name(file)
-        copy.write_text(file.read_text("latin-1").replace("helper_cuda.h","helper_hip.h"),"latin-1")
-        if re.search(rb"(?i)cuda|cooperative_groups", file.read_bytes()):
-            compilers.hipify(copy, copy)
-
-
-def _hip_name(file: Path) -> str:
-    return file.with_suffix(".hip").name if file.suffix == ".cu" else file.name.replace("helper_cuda.h","helper_hip.h")
+def _as_hip(source: Path) -> Path:
+    return source if source.suffix == ".hip" else hipified(source.parent, ".cpp") / source.name
 
 
 def build(
     program: Program, compiler: str, work: Path, targets: Sequence[str] = TARGETS
 ) -> Path | None:
-    """The executable, or None if the compiler is missing. HIP's take the files in `work/hip`."""
+    """The executable, or None if the compiler is missing."""
     if compiler == OURS:
-        folders = dict.fromkeys(header.parent for header in program.headers)
         words = [*compilers.kermes(*targets), *program.options, *map(str, program.sources)]
-        words += [f"-I{folder}" for folder in folders]
+        words += [f"-I{folder}" for folder in program.includes]
     elif command := _HIP_COMPILERS[compiler](*targets):
-        words = [*command, "-w", "-D__DRIVER_TYPES_H__", "-D__CUDA_RUNTIME_H__", "-include", str(_PORT), f"-I{work / 'hip'}"]
-        words += [str(work / "hip" / _hip_name(source)) for source in program.sources]
-        words += compilers.hip_libraries()
+        words = [*command, "-w", *HIP_FLAGS, "-include", str(_PORT), *compilers.hip_libraries()]
+        words += [f"-I{hipified(folder)}" for folder in program.includes]
+        words += ["-x", "hip", *(str(_as_hip(source)) for source in program.sources)]
     else:
         return None
     executable = work / f"{program.name}.{compiler}"

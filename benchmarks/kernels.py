@@ -7,9 +7,8 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import NamedTuple
 
-from benchmarks import frame, kernel_counts
+from benchmarks import frame, kernel_counts, programs
 from benchmarks.kernel_counts import CONTROL, HIPCC, OURS, TARGETS, Count, Program
-from corpus import samples
 from kermes import hardware
 from kermes.targets import TARGETS as KNOWN_TARGETS
 
@@ -67,20 +66,22 @@ def add_options(parser: argparse.ArgumentParser) -> None:
 
 def own_programs() -> list[Program]:
     """The sets that the compiler was tuned to."""
-    return [Program(name, [_SETS / f"{name}.cu"], [_SETS / "harness.h"]) for name in _OWN_SETS]
+    return [Program(name, [_SETS / f"{name}.cu"]) for name in _OWN_SETS]
 
 
 def sample_programs() -> list[Program]:
     """Debian's samples, unmodified, made small by their own options."""
-    tree = samples.unpacked(argparse.ArgumentParser(prog="python -m benchmarks"), None)
-    common = [*tree.glob("Common/helper_*.h"), tree / "Common" / "exception.h"]
-    programs = []
+    try:
+        tree = programs.tree(programs.SAMPLES)
+    except FileNotFoundError as failure:
+        frame.note(f"the samples are left out: {failure}")
+        return []
+    found = []
     for name, arguments in _SAMPLE_ARGUMENTS.items():
         (folder,) = tree.glob(f"Samples/*/{name}")
         sources = sorted([*folder.glob("*.cu"), *folder.glob("*.cpp")])
-        headers = [*folder.glob("*.h"), *folder.glob("*.cuh"), *common]
-        programs.append(Program(name, sources, headers, arguments.split()))
-    return programs
+        found.append(Program(name, sources, [tree / "Common"], arguments.split()))
+    return found
 
 
 def _count(program: Program, work: Path) -> list[Row]:
@@ -184,12 +185,10 @@ def _report_times(report: frame.Report, work: Path, target: str) -> None:
 
 def measure(work: Path, given: argparse.Namespace) -> frame.Report:
     """Count the instructions of every set, and of the GEMMs."""
-    programs = [*own_programs(), *([] if given.no_samples else sample_programs())]
-    files = {file for program in programs for file in (*program.sources, *program.headers)}
-    kernel_counts.hipify([*files, _GEMM / "builtins.hip", _GEMM / "problem.h"], work / "hip")
+    chosen = [*own_programs(), *([] if given.no_samples else sample_programs())]
     report = frame.Report()
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
-        rows = [row for found in pool.map(lambda p: _count(p, work), programs) for row in found]
+        rows = [row for found in pool.map(lambda p: _count(p, work), chosen) for row in found]
     _report_groups(report, rows)
     _report_gemm(report, work)
     _report_kernels(report, rows)

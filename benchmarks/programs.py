@@ -35,7 +35,7 @@ _GGML_FLAGS = (
     "-extended-lambda",
 )
 # hipify-perl leaves these guards of NVIDIA's headers, which helper_cuda.h tests.
-_HIP_FLAGS = ("-D__DRIVER_TYPES_H__", "-D__CUDA_RUNTIME_H__", "-include", "hip/hip_runtime.h")
+HIP_FLAGS = ("-D__DRIVER_TYPES_H__", "-D__CUDA_RUNTIME_H__", "-include", "hip/hip_runtime.h")
 
 
 class Pool(NamedTuple):
@@ -77,14 +77,14 @@ def tree(kind: str) -> Path:
     return package / "usr" / "share" / "doc" / "libthrust-dev" / "examples"
 
 
-def _hipified(folder: Path) -> Path:
+def hipified(folder: Path, *more_suffixes: str) -> Path:
     """A copy of a folder's sources, through hipify-perl."""
     files = sorted(folder.rglob("*"))
     texts = {
         # hipify-perl would drop the samples' helper_cuda.h, which they need.
         str(file.relative_to(folder)).replace(*_RENAMED): file.read_text("latin-1")
         for file in files
-        if file.suffix in _SOURCE_SUFFIXES and "UtilNPP" not in file.parts
+        if file.suffix in (*_SOURCE_SUFFIXES, *more_suffixes) and "UtilNPP" not in file.parts
     }
 
     def translate(copy: Path) -> None:
@@ -137,9 +137,9 @@ class Program(NamedTuple):
         return [*flags, *self.defines, str(self.source)]
 
     def _as_hip(self) -> Command:
-        flags = [f"-I{_hipified(tree(SAMPLES) / 'Common')}"] if self.kind == SAMPLES else []
-        source = _hipified(self.source.parent) / self.source.name
-        return [*_HIP_FLAGS, *flags, *self.defines, "-x", "hip", str(source)]
+        flags = [f"-I{hipified(tree(SAMPLES) / 'Common')}"] if self.kind == SAMPLES else []
+        source = hipified(self.source.parent) / self.source.name
+        return [*HIP_FLAGS, *flags, *self.defines, "-x", "hip", str(source)]
 
     def command(self, compiler: str, targets: Sequence[str]) -> Command | None:
         """All but `-c` and the output. None if the compiler is missing, or not compared on it."""

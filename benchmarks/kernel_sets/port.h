@@ -24,3 +24,7 @@ __device__ T safe_atomic_add(T* address, Value value) {
 }
 
 #define atomicAdd safe_atomic_add
+
+// HIP answers these with an error, on which the samples stop.
+#define hipProfilerStart() hipSuccess
+#define hipProfilerStop() hipSuccess
