@@ -153,6 +153,8 @@ OPTIONS = (
     "-expand-variadics-override=lowering",
     # Local arrays would take up shared memory that a launch may ask for.
     "-disable-promote-alloca-to-lds",
+    # The vectoriser would copy each `i += blockDim.x` loop, for blocks of one thread.
+    "-enable-mem-access-versioning=false",
 )
 
 
