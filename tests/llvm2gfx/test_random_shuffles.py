@@ -185,7 +185,7 @@ def test_random_shuffles(tmp_path):
 @pytest.mark.long
 @pytest.mark.parametrize("seed", range(1, 4))
 def test_many_random_shuffles(seed, tmp_path):
-    check(seed, 200, tmp_path, ("gfx906", "gfx942", "gfx1030", "gfx1100", "gfx1201"))
+    check(seed, 200, tmp_path, ("gfx90a", "gfx942", "gfx1030", "gfx1100", "gfx1201"))
 
 
 def test_a_sum_takes_missing_lanes_for_zero(tmp_path):
