@@ -3,9 +3,19 @@
 extern "C" {
 cudaError_t __kermesBeginLibraryCapture(cudaStream_t proxy);
 cudaError_t __kermesEndLibraryCapture(cudaStream_t proxy, cudaStream_t stream, int keeps);
+cudaError_t __kermesIsAnyCapture(int* answer);
 }
 
 namespace kermes::libmap {
+
+bool is_captured(cudaStream_t stream) {
+  int is_any = false;
+  __kermesIsAnyCapture(&is_any);
+  if (!is_any) return false;
+  cudaStreamCaptureStatus status = cudaStreamCaptureStatusNone;
+  return cudaStreamIsCapturing(stream, &status) == cudaErrorStreamCaptureImplicit ||
+         status != cudaStreamCaptureStatusNone;
+}
 
 CaptureProxy::~CaptureProxy() {
   if (stream_) cudaStreamDestroy(stream_);

@@ -7,11 +7,7 @@ namespace kermes::libmap {
 
 // Whether work for this stream must not simply run. That includes the legacy stream while a
 // blocking one is captured, where the runtime refuses the work.
-inline bool is_captured(cudaStream_t stream) {
-  cudaStreamCaptureStatus status = cudaStreamCaptureStatusNone;
-  return cudaStreamIsCapturing(stream, &status) == cudaErrorStreamCaptureImplicit ||
-         status != cudaStreamCaptureStatusNone;
-}
+bool is_captured(cudaStream_t stream);
 
 // Lets this thread allocate during a capture, for a scope.
 class RelaxedCapture {

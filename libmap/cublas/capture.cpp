@@ -1,4 +1,4 @@
-// rocBLAS under stream capture.
+// Calls of rocBLAS that do work, in a stream or under its capture.
 #include "capture.h"
 
 #include "handle.h"
@@ -22,19 +22,34 @@ Status open(cublasContext::Proxy& proxy) {
 
 }  // namespace
 
-Status capture(cublasContext& handle, const char* name,
-               const std::function<Status(rocblas_handle)>& call) {
-  auto& proxies = handle.proxies;
-  bool has_room = proxies.size() < MOST_LANES || proxies.count(handle.stream);
-  cublasContext::Proxy& proxy = has_room ? proxies[handle.stream] : proxies.begin()->second;
-  if (!proxy.is_open) BLAS_TRY(open(proxy));
-  BLAS_TRY(pass_on_modes(handle, proxy.rocblas));
-  BLAS_TRY(proxy.queue.begin());
-  Status status = call(proxy.rocblas);
-  cudaError_t ending = proxy.queue.end(handle.stream, !status);
-  if (!status && !ending) return CUBLAS_STATUS_SUCCESS;
-  say("this call of %s cannot be captured in a graph", name);
-  proxy.is_open = false;
+Work::Work(cublasContext& handle, RocblasFunction& function)
+    : code(function.code), handle_(handle), name_(function.name) {
+  if (!code) function.code = code = rocblas_library().symbol(name_);
+  failure = code ? begin() : too_old(name_);
+}
+
+Status Work::begin() {
+  if (!libmap::is_captured(handle_.stream)) {
+    if (handle_.lanes.back().stream != handle_.stream)
+      BLAS_TRY(enter_lane(handle_, handle_.stream));
+    rocblas = handle_.lanes.back().rocblas;
+    return CUBLAS_STATUS_SUCCESS;
+  }
+  auto& proxies = handle_.proxies;
+  bool has_room = proxies.size() < MOST_LANES || proxies.count(handle_.stream);
+  proxy_ = has_room ? &proxies[handle_.stream] : &proxies.begin()->second;
+  if (!proxy_->is_open) BLAS_TRY(open(*proxy_));
+  rocblas = proxy_->rocblas;
+  BLAS_TRY(pass_on_modes(handle_, rocblas));
+  return status_of(proxy_->queue.begin());
+}
+
+Status Work::end(rocblas_status status) {
+  if (!proxy_) return status_of(status);
+  bool has_worked = !status_of(status);
+  if (!proxy_->queue.end(handle_.stream, has_worked) && has_worked) return CUBLAS_STATUS_SUCCESS;
+  say("this call of %s cannot be captured in a graph", name_);
+  proxy_->is_open = false;
   return CUBLAS_STATUS_NOT_SUPPORTED;
 }
 

@@ -1,7 +1,7 @@
 // The handle, and calls of rocBLAS through it.
 #pragma once
 
-#include <functional>
+#include <atomic>
 #include <map>
 #include <utility>
 #include <vector>
@@ -57,8 +57,14 @@ struct cublasContext {
   })
 
 // Calls a function of rocBLAS that does work, in the handle's stream or in its capture.
-#define ROCBLAS_WORK(handle, name, ...) \
-  enqueue(handle, #name, [&](rocblas_handle lane) { return ROCBLAS(name, lane, __VA_ARGS__); })
+#define ROCBLAS_WORK(handle, name, ...)                                                      \
+  ({                                                                                         \
+    static RocblasFunction function{#name};                                                  \
+    Work work(handle, function);                                                             \
+    work.failure                                                                             \
+        ? work.failure                                                                       \
+        : work.end(reinterpret_cast<decltype(&name)>(work.code)(work.rocblas, __VA_ARGS__)); \
+  })
 
 namespace kermes::cublas {
 
@@ -95,15 +101,30 @@ inline Status status_of(Status status) { return status; }
 Status status_of(rocblas_status status);
 Status status_of(cudaError_t status);
 
-Status capture(cublasContext& handle, const char* name,
-               const std::function<Status(rocblas_handle)>& call);
+struct RocblasFunction {
+  const char* name;
+  std::atomic<void*> code{nullptr};
+};
 
-template <class Work>
-Status enqueue(cublasContext& handle, const char* name, Work work) {
-  if (libmap::is_captured(handle.stream)) return capture(handle, name, work);
-  if (handle.lanes.back().stream != handle.stream) BLAS_TRY(enter_lane(handle, handle.stream));
-  return work(rocblas_of(handle));
-}
+// One use of ROCBLAS_WORK. It is no template, since hundreds of exports would each compile it.
+class Work {
+ public:
+  Work(cublasContext& handle, RocblasFunction& function);
+
+  // Takes the result of the call, which must be made unless there is a `failure`.
+  Status end(rocblas_status status);
+
+  Status failure;
+  void* code;
+  rocblas_handle rocblas;
+
+ private:
+  Status begin();
+
+  cublasContext& handle_;
+  const char* name_;
+  cublasContext::Proxy* proxy_ = nullptr;  // in a capture
+};
 
 // Whether all of these fit the 32-bit functions.
 template <class... Sizes>

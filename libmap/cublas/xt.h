@@ -1,6 +1,7 @@
 // cuBLASXt's routines copy their matrices to a device, and call their namesakes in cuBLAS.
 #pragma once
 
+#include <functional>
 #include <list>
 
 #include "handle.h"

@@ -89,6 +89,7 @@ forbidden_in_capture(
 forbidden_in_capture("check_device_wait", "cudaDeviceSynchronize", "cuCtxSynchronize")
 native("__kermesBeginLibraryCapture", "Collect what a ROCm library puts into a stream of its own.")
 native("__kermesEndLibraryCapture", "Make that a node of a captured stream.")
+native("__kermesIsAnyCapture", "Whether any stream is being captured.")
 
 # Structure
 both("GraphCreate", "Make an empty graph.")

@@ -67,6 +67,11 @@ void guard_hip() {
   hip.hipStreamGetPriority = unguarded.hipStreamGetPriority;
 }
 
+cudaError_t api::IsAnyCapture(int* answer) {
+  *answer = any_capture();
+  return cudaSuccess;
+}
+
 cudaError_t api::BeginLibraryCapture(cudaStream_t proxy) {
   graphs::collect_garbage();
   return to_cuda(hip.hipStreamBeginCapture(to_hip(proxy), hipStreamCaptureModeRelaxed));

@@ -25,7 +25,10 @@ struct Hip {
 inline Hip hip;
 
 inline cudaError_t to_cuda(cudaError_t status) { return status; }
-cudaError_t to_cuda(hipError_t status);
+cudaError_t from_hips_failure(hipError_t failure);
+inline cudaError_t to_cuda(hipError_t status) {
+  return status == hipSuccess ? cudaSuccess : from_hips_failure(status);
+}
 
 using kermes::to_hip;
 inline hipStream_t* to_hip(cudaStream_t* stream) { return reinterpret_cast<hipStream_t*>(stream); }

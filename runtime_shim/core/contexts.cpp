@@ -3,6 +3,10 @@
 
 #include "driver.h"
 #include "entry.h"
+#include "modules.h"
+
+CUctx_st::CUctx_st(int device, bool is_primary)
+    : device(device), home(kermes::runtime::device_at(device)), is_primary(is_primary) {}
 
 namespace kermes::runtime {
 namespace {
@@ -141,12 +145,27 @@ Context& current_context() {
   return top.context && top.context->device == device ? *top.context : primary_context(device);
 }
 
+Device& entered_device() { return top.context->home; }
+
 cudaError_t bind_context() {
   Context& context = current_context();
   top.context = &context;
   if (!context.is_primary) return context.is_active ? cudaSuccess : cudaErrorContextIsDestroyed;
   if (!context.is_held_by_runtime) hold_for_runtime(context);
   return cudaSuccess;
+}
+
+cudaError_t enter_context() {
+  // Nearly every call finds that the three steps below have nothing to do.
+  if (Context* context = top.context; context && takes_calls) {
+    bool is_bound = (context->is_primary ? context->is_held_by_runtime : context->is_active) &&
+                    (device_count() == 1 || &current_device() == &context->home);
+    if (is_bound && !has_to_announce && !has_unpinned_variables)
+      return context->home.channel.failure();
+  }
+  TRY(start());
+  TRY(bind_context());
+  return check_device_health();
 }
 
 cudaError_t check_initialised() {

@@ -7,11 +7,16 @@
 
 #include "common.h"
 
+namespace kermes::runtime {
+struct Device;
+}
+
 // A context is never freed, so that the use of a destroyed one is an error and not a crash.
 struct CUctx_st {
-  CUctx_st(int device, bool is_primary) : device(device), is_primary(is_primary) {}
+  CUctx_st(int device, bool is_primary);
 
   const int device;
+  kermes::runtime::Device& home;  // that device
   const bool is_primary;
   std::atomic<unsigned long long> id{0};  // new for each life of a primary context
   std::atomic<bool> is_active{false}, is_held_by_runtime{false};

@@ -51,6 +51,7 @@ void wait_for_devices() {
 
 void finish_work() {
   exiting = true;
+  takes_calls = false;
   if (!platform.cut_short)
     wait_for_calls();
   else if (platform.cut_short(1000 * SECONDS_AT_EXIT, wait_for_devices))
@@ -89,10 +90,16 @@ void at_exit(int status, void*) {
 }
 
 // A child has none of HIP's threads and queues, so a call there would hang.
-void in_forked_child() { why_stopped = cudaErrorInitializationError; }
+void in_forked_child() {
+  why_stopped = cudaErrorInitializationError;
+  takes_calls = false;
+}
 
 cudaError_t start_once() {
-  TRY(load_hip(platform));
+  cudaError_t status = load_hip(platform);
+  devices_found = platform.devices;
+  TRY(status);
+  has_to_announce = platform.fell_back;
   loaded_hip = true;
   devices = new std::deque<Device>;
   for (int index = 0; index < platform.devices; ++index)
@@ -100,6 +107,7 @@ cudaError_t start_once() {
   on_exit(at_exit, nullptr);
   pthread_atfork(nullptr, nullptr, in_forked_child);
   why_stopped = cudaSuccess;
+  takes_calls = true;
   return cudaSuccess;
 }
 
@@ -116,8 +124,7 @@ cudaError_t start() {
 bool is_running() { return why_stopped == cudaSuccess; }
 bool is_simulated() { return platform.simulated; }
 void announce_fallback() {
-  static std::atomic<bool> is_said{false};
-  if (platform.fell_back && !is_said && !is_said.exchange(true))
+  if (has_to_announce && has_to_announce.exchange(false))
     say("no AMD GPU found; running on the software GPU (%s). KERMES_DEVICE=sim hides this line",
         device_at(0).target.c_str());
 }
@@ -126,7 +133,6 @@ void note_loan(void* start, size_t size) {
   if (platform.lend) platform.lend(start, size);
 }
 
-int device_count() { return platform.devices; }
 Device& device_at(int index) { return (*devices)[index]; }
 
 // HIP keeps the choice, so that ROCm's libraries follow it.

@@ -52,6 +52,9 @@ cudaError_t start();
 // Whether that has succeeded, and the process has not forked or begun to exit. The rest need it.
 bool is_running();
 
+// Whether, what is more, new calls are let in: `start` would succeed.
+inline std::atomic<bool> takes_calls{false};
+
 // Whether this thread is running a stream's host function or callback.
 inline thread_local bool in_host_function = false;
 
@@ -62,11 +65,15 @@ bool is_simulated();
 // Says once that the software GPU stands in, if it does. This waits for a device's first use, since
 // build systems such as CMake take all that a query of its properties prints for the answer.
 void announce_fallback();
+inline std::atomic<bool> has_to_announce{false};
 // Tells the software GPU that a pool has lent so many bytes of a block, or with 0 has it back.
 void note_loan(void* start, size_t size);
-int device_count();
+inline int devices_found = 0;
+inline int device_count() { return devices_found; }
 Device& device_at(int index);
 Device& current_device();
+// The same without asking HIP, in a call that needs a context and has chosen no other device.
+Device& entered_device();
 
 inline cudaError_t check_device(int index) {
   return index >= 0 && index < device_count() ? cudaSuccess : cudaErrorInvalidDevice;

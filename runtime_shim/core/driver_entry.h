@@ -12,9 +12,8 @@ namespace kermes::runtime {
 CUresult enter_driver(Needs needs, bool waits, cudaError_t (*run)(void*), void* body);
 
 template <class Body>
-CUresult enter_driver(Needs needs, bool waits, Body body) {
-  return enter_driver(
-      needs, waits, [](void* body) { return (*static_cast<Body*>(body))(); }, &body);
+CUresult enter_driver(Needs needs, bool waits, Body&& body) {
+  return enter_driver(needs, waits, run_body<Body>, &body);
 }
 
 // An argument as the runtime's type. The generator has checked that the two are alike.

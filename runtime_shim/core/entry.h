@@ -32,20 +32,17 @@ cudaError_t record(cudaError_t failure);
 // The end of a blocking copy or fill.
 cudaError_t wait_unless_on_device(cudaStream_t stream, std::initializer_list<const void*> pointers);
 
-template <Needs needs, bool waits, class Body>
-cudaError_t enter(Body body) {
-  Call call;
-  cudaError_t status = cudaSuccess;
-  try {
-    if (needs == Needs::Devices) status = start();
-    if (needs == Needs::Devices && waits && !status) status = bind_context();
-    if (needs == Needs::Context || needs == Needs::Cleanup) status = enter_context();
-    if (needs == Needs::Cleanup && status == cudaErrorCudartUnloading) return cudaSuccess;
-    if (status == cudaSuccess) status = waits ? after_waiting(body()) : body();
-  } catch (const std::bad_alloc&) {
-    status = cudaErrorMemoryAllocation;
-  }
-  return status == cudaSuccess || status == cudaErrorNotReady ? status : record(status);
+// Runs a lambda. The exports share what is around it, which would take long to compile for each.
+template <class Body>
+cudaError_t run_body(void* body) {
+  return (*static_cast<Body*>(body))();
+}
+
+cudaError_t enter(Needs needs, bool waits, cudaError_t (*run)(void*), void* body);
+
+template <class Body>
+cudaError_t enter(Needs needs, bool waits, Body&& body) {
+  return enter(needs, waits, run_body<Body>, &body);
 }
 
 inline cudaStream_t per_thread(cudaStream_t stream) {

@@ -35,9 +35,9 @@ cudaError_t version(int* version) {
 
 }  // namespace
 
-cudaError_t to_cuda(hipError_t status) {
+cudaError_t from_hips_failure(hipError_t failure) {
 #define X(theirs, ours) \
-  if (status == theirs) return ours;
+  if (failure == theirs) return ours;
   HIP_ERRORS(X)
 #undef X
   return cudaErrorUnknown;
@@ -48,15 +48,24 @@ cudaError_t refuse(const char* what, const char* why) {
   return cudaErrorNotSupported;
 }
 
-cudaError_t enter_context() {
-  TRY(start());
-  TRY(bind_context());
-  return check_device_health();
+cudaError_t enter(Needs needs, bool waits, cudaError_t (*run)(void*), void* body) {
+  Call call;
+  cudaError_t status = cudaSuccess;
+  try {
+    if (needs == Needs::Devices) status = start();
+    if (needs == Needs::Devices && waits && !status) status = bind_context();
+    if (needs == Needs::Context || needs == Needs::Cleanup) status = enter_context();
+    if (needs == Needs::Cleanup && status == cudaErrorCudartUnloading) return cudaSuccess;
+    if (status == cudaSuccess) status = waits ? after_waiting(run(body)) : run(body);
+  } catch (const std::bad_alloc&) {
+    status = cudaErrorMemoryAllocation;
+  }
+  return status == cudaSuccess || status == cudaErrorNotReady ? status : record(status);
 }
 
 cudaError_t check_device_health() {
   announce_fallback();
-  TRY(current_device().channel.failure());
+  TRY(entered_device().channel.failure());
   return pin_managed_variables();
 }
 

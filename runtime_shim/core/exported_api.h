@@ -22,6 +22,8 @@ void __kermesRegisterManagedVar(void** handle, void* host, const char* name, siz
  * it. */
 cudaError_t __kermesBeginLibraryCapture(cudaStream_t proxy);
 cudaError_t __kermesEndLibraryCapture(cudaStream_t proxy, cudaStream_t stream, int keeps);
+/* Unlike cudaStreamIsCapturing, this does not have HIP look a stream up. */
+cudaError_t __kermesIsAnyCapture(int* answer);
 
 unsigned int __cudaPushCallConfiguration(dim3 grid, dim3 block, size_t shared, cudaStream_t stream);
 cudaError_t __cudaPopCallConfiguration(dim3* grid, dim3* block, size_t* shared,

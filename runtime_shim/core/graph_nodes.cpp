@@ -17,7 +17,8 @@ cudaError_t describe_kernel(Operation& operation) {
   cudaKernelNodeParamsV2& launch = operation.params.kernel;
   REQUIRE(!launch.kernelParams || !launch.extra);
   Kernel* kernel;
-  TRY(check_launch(launch.func, launch.gridDim, launch.blockDim, launch.sharedMemBytes, kernel));
+  TRY(check_launch(current_device(), launch.func, launch.gridDim, launch.blockDim,
+                   launch.sharedMemBytes, kernel));
   Arguments arguments = {kernel->name};
   std::vector<void*> unpacked;
   if (launch.extra) TRY(unpack_arguments(*kernel, launch.extra, unpacked));

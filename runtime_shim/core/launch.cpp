@@ -1,6 +1,7 @@
 // Launches. They are checked here by CUDA's rules, since HIP's differ, and vary by release.
 #include <algorithm>
 #include <cstdlib>
+#include <memory>
 
 #include "attributes.h"
 #include "capture.h"
@@ -22,15 +23,17 @@ struct Configuration {
   size_t shared;
   cudaStream_t stream;
   Configuration* outer;
+  bool is_pushed;
 };
-thread_local Configuration* innermost = nullptr;
+thread_local Configuration innermost{0, 0};
 
-bool fits(dim3 size, const int (&most)[3]) {
+bool fits(const dim3& size, const int (&most)[3]) {
   return size.x - 1 < unsigned(most[0]) && size.y - 1 < unsigned(most[1]) &&
          size.z - 1 < unsigned(most[2]);
 }
 
-cudaError_t check_shape(const Device& device, const Kernel& kernel, dim3 grid, dim3 block) {
+cudaError_t check_shape(const Device& device, const Kernel& kernel, const dim3& grid,
+                        const dim3& block) {
   const cudaDeviceProp& limits = device.properties;
   unsigned threads = block.x * block.y * block.z;
   if (!fits(grid, limits.maxGridSize) || !fits(block, limits.maxThreadsDim) ||
@@ -83,12 +86,12 @@ cudaError_t check_residence(const Device& device, const Kernel& kernel, dim3 gri
 
 enum class Blocks { INDEPENDENT, COOPERATIVE };
 
-cudaError_t enqueue_kernel(const void* function, dim3 grid, dim3 block, void** arguments,
-                           size_t shared, cudaStream_t stream, Blocks blocks, bool is_node) {
-  Device& device = current_device();
+cudaError_t enqueue_kernel(Device& device, const void* function, const dim3& grid,
+                           const dim3& block, void** arguments, size_t shared, cudaStream_t stream,
+                           Blocks blocks, bool is_node) {
   Kernel* kernel;
   // A node's shared memory was checked when it was made. The kernel's limit may be lower by now.
-  TRY(check_launch(function, grid, block, is_node ? 0 : shared, kernel));
+  TRY(check_launch(device, function, grid, block, is_node ? 0 : shared, kernel));
   TRY(check_stream(device, stream));
   if (blocks == Blocks::COOPERATIVE) TRY(check_residence(device, *kernel, grid, block, shared));
   if (is_capturing(stream))
@@ -122,9 +125,10 @@ bool launches_block() {
   return choice && *choice == '1';
 }
 
-cudaError_t launch_kernel(const void* function, dim3 grid, dim3 block, void** arguments,
-                          size_t shared, cudaStream_t stream, Blocks blocks) {
-  TRY(enqueue_kernel(function, grid, block, arguments, shared, stream, blocks, false));
+cudaError_t launch_kernel(const void* function, const dim3& grid, const dim3& block,
+                          void** arguments, size_t shared, cudaStream_t stream, Blocks blocks) {
+  TRY(enqueue_kernel(entered_device(), function, grid, block, arguments, shared, stream, blocks,
+                     false));
   static const bool waits = launches_block();
   if (!waits || is_capturing(stream)) return cudaSuccess;
   cudaError_t status = to_cuda(hip.hipStreamSynchronize(to_hip(stream)));
@@ -147,9 +151,8 @@ cudaError_t enqueue_checked(Device& device, const Grid& grid, void** arguments,
   return cudaSuccess;
 }
 
-cudaError_t check_launch(const void* function, dim3 grid, dim3 block, size_t shared,
-                         Kernel*& kernel) {
-  Device& device = current_device();
+cudaError_t check_launch(Device& device, const void* function, const dim3& grid, const dim3& block,
+                         size_t shared, Kernel*& kernel) {
   TRY(find_kernel(device, function, kernel));
   TRY(check_shape(device, *kernel, grid, block));
   REQUIRE(shared <= size_t(kernel->most_dynamic_shared));
@@ -157,7 +160,7 @@ cudaError_t check_launch(const void* function, dim3 grid, dim3 block, size_t sha
 }
 
 cudaError_t launch_node(const cudaKernelNodeParamsV2& node, bool cooperative, cudaStream_t stream) {
-  return enqueue_kernel(node.func, node.gridDim, node.blockDim, node.kernelParams,
+  return enqueue_kernel(current_device(), node.func, node.gridDim, node.blockDim, node.kernelParams,
                         node.sharedMemBytes, stream,
                         cooperative ? Blocks::COOPERATIVE : Blocks::INDEPENDENT, true);
 }
@@ -184,21 +187,28 @@ cudaError_t api::LaunchKernelExC(const cudaLaunchConfig_t* launch, const void* f
 }
 
 unsigned api::PushCallConfiguration(dim3 grid, dim3 block, size_t shared, cudaStream_t stream) {
-  innermost = new Configuration{grid, block, shared, stream, innermost};
+  Configuration& slot = innermost;
+  if (slot.is_pushed) slot.outer = new Configuration(slot);
+  // One by one, as a copy of the whole would wait for the stores that make it.
+  slot.grid = grid;
+  slot.block = block;
+  slot.shared = shared;
+  slot.stream = stream;
+  slot.is_pushed = true;
   return 0;
 }
 
 cudaError_t api::PopCallConfiguration(dim3* grid, dim3* block, size_t* shared,
                                       cudaStream_t* stream) {
   // clang launches whatever this returns, so a missing configuration is an empty grid too.
-  Configuration popped = innermost ? *innermost : Configuration{0, 0};
-  *grid = popped.grid;
+  Configuration& popped = innermost;
+  *grid = popped.is_pushed ? popped.grid : dim3(0);
   *block = popped.block;
   *shared = popped.shared;
   *stream = popped.stream;
-  if (!innermost) return cudaErrorMissingConfiguration;
-  delete innermost;
-  innermost = popped.outer;
+  if (!popped.is_pushed) return cudaErrorMissingConfiguration;
+  popped.is_pushed = false;
+  if (std::unique_ptr<Configuration> outer{popped.outer}) popped = *outer;
   return cudaSuccess;
 }
 

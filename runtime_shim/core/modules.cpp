@@ -18,12 +18,28 @@ struct Registry {
   std::unordered_map<const void*, std::vector<Symbol>> symbols;
   std::vector<std::unordered_map<const void*, Kernel*>> found_kernels;  // by device
   std::vector<ManagedVariable> unpinned;
-  std::atomic<bool> has_unpinned{false};
 };
 
 Registry& registry() {
   static auto& registry = *new Registry;
   return registry;
+}
+
+// Each thread's latest finds, so that a launch takes no lock. They count only in their era.
+struct RecentKernel {
+  const void* host;
+  const Device* device;
+  uint64_t era;
+  Kernel* kernel;
+};
+constexpr size_t RECENT_KERNELS = 61;  // a prime, as functions lie at regular distances
+thread_local RecentKernel recent_kernels[RECENT_KERNELS];
+std::atomic<uint64_t> kernel_era{1};
+
+// The caller holds the registry's lock alone.
+void forget_found_kernels() {
+  registry().found_kernels.clear();
+  ++kernel_era;
 }
 
 Module* module_of(void** handle) { return reinterpret_cast<Module*>(handle); }
@@ -74,11 +90,17 @@ cudaError_t load_kernel(Device& device, const void* host, Symbol symbol, Kernel*
 }
 
 Kernel* found_before(const Device& device, const void* host) {
+  size_t place = (reinterpret_cast<uintptr_t>(host) + device.index) % RECENT_KERNELS;
+  RecentKernel& recent = recent_kernels[place];
+  if (recent.host == host && recent.device == &device && recent.era == kernel_era)
+    return recent.kernel;
   std::shared_lock lock(registry().mutex);
   if (size_t(device.index) >= registry().found_kernels.size()) return nullptr;
   const auto& kernels = registry().found_kernels[device.index];
   auto found = kernels.find(host);
-  return found == kernels.end() ? nullptr : found->second;
+  if (found == kernels.end()) return nullptr;
+  recent = {host, &device, kernel_era, found->second};
+  return found->second;
 }
 
 }  // namespace
@@ -250,7 +272,7 @@ cudaError_t find_variable(const void* host, Variable& variable) {
 }
 
 cudaError_t pin_managed_variables() {
-  if (!registry().has_unpinned) return cudaSuccess;
+  if (!has_unpinned_variables) return cudaSuccess;
   static std::mutex pinning;
   std::lock_guard one_at_a_time(pinning);
   std::unique_lock lock(registry().mutex);
@@ -263,7 +285,7 @@ cudaError_t pin_managed_variables() {
       TRY(pin(Allocation::MANAGED_VARIABLE, variable.storage, variable.size, 0));
     lock.lock();
   }
-  registry().has_unpinned = false;
+  has_unpinned_variables = false;
   return cudaSuccess;
 }
 
@@ -271,7 +293,7 @@ void unload_modules(Device& device) {
   std::vector<Module*> modules;
   {
     std::unique_lock lock(registry().mutex);
-    registry().found_kernels.clear();
+    forget_found_kernels();
     modules = registry().modules;
   }
   for (Module* module : modules) {
@@ -302,7 +324,7 @@ void api::RegisterManagedVar(void** handle, void* host, const char* name, size_t
   std::unique_lock lock(registry().mutex);
   module_of(handle)->managed.push_back({host, name, size});
   registry().unpinned.push_back({host, name, size});
-  registry().has_unpinned = true;
+  has_unpinned_variables = true;
 }
 
 void api::UnregisterFatBinary(void** handle) {
@@ -311,7 +333,7 @@ void api::UnregisterFatBinary(void** handle) {
   {
     std::unique_lock lock(registry().mutex);
     erase_where(registry().modules, [&](Module* other) { return other == module; });
-    registry().found_kernels.clear();
+    forget_found_kernels();
     for (const void* host : module->symbols) {
       std::vector<Symbol>& symbols = registry().symbols[host];
       erase_where(symbols, [&](const Symbol& symbol) { return symbol.module == module; });

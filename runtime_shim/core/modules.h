@@ -58,9 +58,9 @@ cudaFuncAttributes attributes_of(const Kernel& kernel);
 // A multiprocessor gives out shared memory in multiples of this.
 size_t shared_memory_step(const Device& device);
 
-// Finds a kernel on the current device, and checks the shape of its launch.
-cudaError_t check_launch(const void* function, dim3 grid, dim3 block, size_t shared,
-                         Kernel*& kernel);
+// Finds a kernel on the current `device`, and checks the shape of its launch.
+cudaError_t check_launch(Device& device, const void* function, const dim3& grid, const dim3& block,
+                         size_t shared, Kernel*& kernel);
 
 // How many blocks of a kernel each multiprocessor can run at once. A grid's barrier relies on this.
 cudaError_t count_resident_blocks(const Device& device, const Kernel& kernel, unsigned threads,
@@ -71,6 +71,7 @@ cudaError_t find_variable(const void* host_variable, Variable& variable);
 
 // Makes the storage of newly registered __managed__ variables known to HIP.
 cudaError_t pin_managed_variables();
+inline std::atomic<bool> has_unpinned_variables{false};
 
 void unload_modules(Device& device);
 

@@ -81,7 +81,7 @@ __attribute__((destructor)) void summarise() {
 
 }  // namespace
 
-void trace_launch(const char* kernel, dim3 grid, dim3 block) {
+void trace_launch(const char* kernel, const dim3& grid, const dim3& block) {
   Tracer* found = tracer();
   if (!found) return;
   uint64_t blocks = uint64_t(grid.x) * grid.y * grid.z;

@@ -6,7 +6,7 @@
 
 namespace kermes::runtime {
 
-void trace_launch(const char* kernel, dim3 grid, dim3 block);
+void trace_launch(const char* kernel, const dim3& grid, const dim3& block);
 void trace_copy(const void* to, const void* from, size_t bytes);
 
 }  // namespace kermes::runtime

@@ -117,7 +117,7 @@ def _entry(export: Export, hip: Prototypes) -> str:
     if function.body == Native(raw=True):
         return setup + work
     options = f"Needs::{function.needs.value}, {str(function.waits).lower()}"
-    return f"{setup}return enter<{options}>([&]() -> cudaError_t {{ {work} }});"
+    return f"{setup}return enter({options}, [&]() -> cudaError_t {{ {work} }});"
 
 
 def statements(export: Export, hip: Prototypes) -> str:
