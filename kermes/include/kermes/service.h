@@ -72,16 +72,33 @@ struct File {
     return true;
   }
 
-  std::string contents() const {
-    struct stat facts;
-    if (fstat(fd, &facts) != 0) return {};
-    std::string data(facts.st_size, '\0');
+  // Fills `data` with what the file has from an offset on.
+  bool read(size_t offset, std::string& data) const {
     for (size_t at = 0; at < data.size();) {
-      ssize_t done = pread(fd, &data[at], data.size() - at, at);
-      if (done == 0 || (done < 0 && errno != EINTR)) return {};
+      ssize_t done = pread(fd, &data[at], data.size() - at, offset + at);
+      if (done == 0 || (done < 0 && errno != EINTR)) return false;
       if (done > 0) at += done;
     }
-    return data;
+    return true;
+  }
+
+  std::string contents(size_t offset = 0) const {
+    struct stat facts;
+    if (fstat(fd, &facts) != 0 || size_t(facts.st_size) < offset) return {};
+    std::string data(facts.st_size - offset, '\0');
+    return read(offset, data) ? std::move(data) : std::string();
+  }
+
+  // Compares in steps, since fresh memory for megabytes would cost more than reading them.
+  bool has_at(size_t offset, std::string_view expected) const {
+    constexpr size_t STEP = 64 << 10;
+    std::string found;
+    for (size_t at = 0; at < expected.size(); at += STEP) {
+      std::string_view piece = expected.substr(at, STEP);
+      found.resize(piece.size());
+      if (!read(offset + at, found) || found != piece) return false;
+    }
+    return true;
   }
 
   const int fd;
@@ -139,24 +156,26 @@ inline void store(const std::filesystem::path& entry, std::string_view request,
 template <class Ask>
 Reply remembered(const std::vector<std::string>& words, std::string_view input,
                  bool (*still_holds)(std::string_view answer), Ask ask) {
-  std::string request = toolkit().filename().string() + '\0';
-  for (const auto& word : words) request += word + '\0';
-  request += std::to_string(input.size()) + '\0';
-  request += input;
+  std::string heading = toolkit().filename().string() + '\0';
+  for (const auto& word : words) heading += word + '\0';
+  heading += std::to_string(input.size()) + '\0';
 
   // An entry starts with its whole request, so two requests with one hash cannot be confused.
-  auto name = "service/" + std::to_string(std::hash<std::string>()(request));
+  std::hash<std::string_view> hash;
+  auto name = "service/" + std::to_string(hash(heading) ^ hash(input));
   auto entry = cache_folder() / name;
   // A read-only home, as in a container image, may come with answers.
   for (const auto& place : {entry, toolkit().empty() ? entry : home_cache() / name}) {
-    std::string stored = File(open(place.c_str(), O_RDONLY | O_CLOEXEC)).contents();
-    if (strip_end(stored) && stored.compare(0, request.size(), request) == 0 &&
-        (!still_holds || still_holds(std::string_view(stored).substr(request.size()))))
-      return {true, stored.substr(request.size())};
+    File file(open(place.c_str(), O_RDONLY | O_CLOEXEC));
+    if (!file.has_at(0, heading) || !file.has_at(heading.size(), input)) continue;
+    std::string stored = file.contents(heading.size() + input.size());
+    if (strip_end(stored) && (!still_holds || still_holds(stored)))
+      return {true, std::move(stored)};
   }
 
   Reply reply = ask();
-  if (reply.ok && (!still_holds || still_holds(reply.data))) store(entry, request, reply.data);
+  if (reply.ok && (!still_holds || still_holds(reply.data)))
+    store(entry, heading.append(input), reply.data);
   return reply;
 }
 
