@@ -35,7 +35,7 @@ def executor_objects() -> list[Path]:
         Path(generated, "layout.h").write_text(_layout_header())
         sources = sorted((Path(__file__).parent / "native").glob("*.cpp"))
         includes = "-I", Path(generated), "-idirafter", toolchain.prefix() / "include"
-        return native.host_objects(sources, *includes)
+        return native.grouped_objects(sources, *includes)
 
 
 def _layout_header() -> str:

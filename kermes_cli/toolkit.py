@@ -36,23 +36,22 @@ def ensure() -> Path:
 
 
 def _assemble(folder: Path) -> None:
-    from concurrent.futures import ThreadPoolExecutor
-
     import gfxsim.build
     import libmap.build
     import libmap.static_forms
     import llvm2gfx.build
     import nvcc_compat.openmp.build
     import runtime_shim.build
+    from kermes import native
 
-    tools = Path("..", "..", toolchain.prefix().name)
-    builders = (
-        *(gfxsim.build, runtime_shim.build, libmap.build),
-        *(llvm2gfx.build, nvcc_compat.openmp.build),
-    )
-    with ThreadPoolExecutor() as pool:
-        for part in pool.map(lambda builder: builder.part(), builders):
-            shutil.copytree(part, folder, symlinks=True, dirs_exist_ok=True)
+    with native.builders() as pool:
+        # These two need only g++, so they build while the toolchain arrives.
+        parts = [pool.submit(each.part) for each in (runtime_shim.build, libmap.build)]
+        tools = Path("..", "..", toolchain.prefix().name)
+        for each in (gfxsim.build, llvm2gfx.build, nvcc_compat.openmp.build):
+            parts.append(pool.submit(each.part))
+        for part in parts:
+            shutil.copytree(part.result(), folder, symlinks=True, dirs_exist_ok=True)
     for name in ("bin", "include", "lib64", "nvvm/libdevice", _TARGET):
         (folder / name).mkdir(parents=True, exist_ok=True)
     runtime_shim.build.finish(folder, location())

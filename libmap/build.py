@@ -2,6 +2,7 @@
 
 import shutil
 import tempfile
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -16,6 +17,7 @@ COMMON = Path(__file__).parent / "common"
 NVTX = Path(__file__).parent / "nvtx"
 # These libraries only check and pass on arguments, so a quick build matters more than tuning.
 OPTIONS = ("-O1", "-ffunction-sections")
+INCLUDES = ("-I", COMMON, "-I", runtime.INCLUDE, "-I", runtime.HERE)
 
 
 def part() -> Path:
@@ -26,24 +28,27 @@ def part() -> Path:
 def _build(folder: Path) -> None:
     from libmap.libraries import LIBRARIES
 
-    includes = ("-I", COMMON, "-I", runtime.INCLUDE, "-I", runtime.HERE)
-    shared = [
-        runtime.CORE / "notices.cpp",
-        runtime.CORE / "record.cpp",
-        *sorted(COMMON.glob("*.cpp")),
-    ]
-    common = native.host_objects(shared, *OPTIONS, *includes)
+    shared = [runtime.CORE / "notices.cpp", runtime.CORE / "record.cpp", *COMMON.glob("*.cpp")]
     kernel_sources.copy_into(folder)
     _build_nvtx(folder)
-    for library in LIBRARIES:
-        shutil.copytree(library.folder / "include", folder / "include", dirs_exist_ok=True)
-        with tempfile.TemporaryDirectory() as name:
-            generated = Path(name)
-            _generate(library, generated, folder)
-            own = ("-I", generated, "-I", library.folder, "-I", folder / "include")
-            sources = [*sorted(generated.glob("*.cpp")), *sorted(library.folder.rglob("*.cpp"))]
-            objects = native.host_objects(sources, *OPTIONS, *own, *includes)
-            _link(library, [*objects, *common], generated / "exports.map", folder / "lib64")
+    with tempfile.TemporaryDirectory() as name, ThreadPoolExecutor() as pool:
+        common = pool.submit(native.grouped_objects, sorted(shared), *OPTIONS, *INCLUDES)
+        jobs = []
+        for library in LIBRARIES:
+            shutil.copytree(library.folder / "include", folder / "include", dirs_exist_ok=True)
+            _generate(library, Path(name, library.name), folder)
+            jobs.append(pool.submit(_compile, library, Path(name, library.name), folder))
+        for library, job in zip(LIBRARIES, jobs, strict=True):
+            exports = Path(name, library.name, "exports.map")
+            _link(library, [*common.result(), *job.result()], exports, folder / "lib64")
+
+
+def _compile(library: "Library", generated: Path, public: Path) -> list[Path]:
+    flags = (*OPTIONS, "-I", generated, "-I", library.folder, "-I", public / "include", *INCLUDES)
+    return [
+        *native.grouped_objects(sorted(library.folder.rglob("*.cpp")), *flags),
+        *native.host_objects(sorted(generated.glob("*.cpp")), *flags, *native.GENERATED_FLAGS),
+    ]
 
 
 def _build_nvtx(folder: Path) -> None:

@@ -50,7 +50,7 @@ def finish(draft: Path, location: Path) -> None:
         native.static_library(libraries / f"{stubs.stem}_static.a", [stubs, binder])
     shutil.rmtree(libraries / _LOOSE)
     for name in EMPTY:
-        (libraries / f"lib{name}.a").write_text("!<arch>\n")
+        (libraries / f"lib{name}.a").write_text(native.EMPTY_ARCHIVE)
     for name, meant in ALIASES.items():
         if (libraries / f"lib{meant}.a").exists():
             (libraries / f"lib{name}.a").symlink_to(f"lib{meant}.a")

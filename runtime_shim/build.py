@@ -65,8 +65,12 @@ def _includes(generated: Path) -> tuple[native.Argument, ...]:
 
 
 def _link_core(output: Path, generated: Path, *flags: str) -> None:
-    sources = [*sorted(generated.glob("*exports.cpp")), *sorted(CORE.glob("*.cpp"))]
-    objects = native.host_objects(sources, *_includes(generated), *flags)
+    includes, exports = _includes(generated), sorted(generated.glob("*exports.cpp"))
+    # The linker keeps the first copy of an inline function, so the best optimised comes first.
+    objects = [
+        *native.grouped_objects(sorted(CORE.glob("*.cpp")), *includes, *flags),
+        *native.host_objects(exports, *includes, *native.GENERATED_FLAGS, *flags),
+    ]
     # The core holds the process's devices, so it outlives any library that loaded it.
     linking = f"-Wl,-z,nodelete,--gc-sections,--version-script={CORE / 'exports.map'}"
     native.shared_library(output, objects, linking, *flags)
@@ -85,14 +89,14 @@ def _build(folder: Path) -> None:
         _link_core(libraries / CORE_LIBRARY, generated)
         includes = _includes(generated)
         for kind, visibility in (("static", "hidden"), ("shared", "default")):
-            options = (*includes, *C_ONLY, "-O1", f'-DVISIBILITY="{visibility}"')
+            options = (*includes, *C_ONLY, *native.GENERATED_FLAGS, f'-DVISIBILITY="{visibility}"')
             (built,) = native.host_objects([generated / "forwarder.cpp"], *options)
             shutil.copyfile(built, loose / f"{kind}.o")
         options = (*includes, *C_ONLY, "-O0", '-DVISIBILITY="default"')
         (built,) = native.host_objects([generated / "driver_forwarder.cpp"], *options)
         shutil.copyfile(built, loose / "driver.o")
     # Build systems link this. Ours has no members, as the device runtime is in headers.
-    native.static_library(libraries / "libcudadevrt.a", [])
+    (libraries / "libcudadevrt.a").write_text(native.EMPTY_ARCHIVE)
 
 
 def _generate(folder: Path, include: Path) -> None:

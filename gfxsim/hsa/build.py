@@ -37,8 +37,9 @@ def link(folder: Path, executor_objects: list[Path], targets: Sequence[str]) -> 
         (generated / "targets.inc").write_text(_target_table(targets))
         (generated / "unsupported.cpp").write_text(_unsupported_functions())
         (generated / "exports").write_text("ROCR_1 { global: hsa_*; gfxsim_*; local: *; };\n")
-        sources = sorted({*SOURCES.glob("*.cpp"), generated / "unsupported.cpp"} - {COMGR_CACHE})
-        objects = native.host_objects(sources, "-I", generated, *_toolchain_headers())
+        sources = sorted(set(SOURCES.glob("*.cpp")) - {COMGR_CACHE})
+        objects = native.grouped_objects(sources, "-I", generated, *_toolchain_headers())
+        objects += native.host_objects([generated / "unsupported.cpp"])
         native.shared_library(
             output / "libhsa-runtime64.so.1",
             [*objects, *executor_objects],

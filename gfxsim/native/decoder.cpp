@@ -39,7 +39,7 @@ bool transfer_all(Transfer transfer, int socket, Byte* data, size_t size) {
 }
 
 // Nothing if the other end has gone.
-std::optional<std::string> exchange(const File& socket, std::string_view question) {
+std::optional<std::string> converse(const File& socket, std::string_view question) {
   std::string sent = message(question);
   uint64_t size = 0;
   if (!transfer_all(send, socket.fd, sent.data(), sent.size()) ||
@@ -77,10 +77,10 @@ std::optional<std::string> answer_of_resident(std::string_view question) {
   static pid_t owner = 0;
   std::lock_guard lock(mutex);
   if (owner == getpid())
-    if (auto answer = exchange(*socket, question)) return answer;
+    if (auto answer = converse(*socket, question)) return answer;
   socket = start_resident();  // the last one may have been idle for too long
   owner = getpid();
-  return exchange(*socket, question);
+  return converse(*socket, question);
 }
 
 // An entry starts with this, so two keys with one hash cannot be confused.
