@@ -16,7 +16,7 @@ from benchmarks import chart, frame
 from corpus.frame import write_table
 from kermes import cache
 
-SECTIONS = ("compiling", "kernels", "software_gpu")
+SECTIONS = ("compiling", "kernels", "calls", "tools", "software_gpu")
 """Modules of this package. Each has `measure(work, given) -> Report`, and its part of the page.
 
 One may have `add_options(parser)` too, for what it reads from `given`.
