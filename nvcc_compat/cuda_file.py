@@ -3,10 +3,13 @@
 import contextlib
 import importlib
 import os
+import re
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from kermes import fatbin
+from kermes.llvm import values
+from kermes.llvm.api import c
 from kermes.llvm.builder import Builder
 from kermes.llvm.module import Context, Module
 from nvcc_compat import clang, dependencies, frontend, openmp
@@ -20,13 +23,11 @@ if TYPE_CHECKING:
 
 MAX_REPAIR_ROUNDS = 16
 _PATIENCE = 0.05  # seconds
+_DEVICE_LIBRARY = re.compile(r"llvm\.|__kermes|__ocml|__nv_|(vprintf|malloc|free|__assertfail)$")
 _EMIT = ("-c", "-emit-llvm", "-Xclang=-disable-llvm-passes")
 _EMPTY_FAT_BINARY = ("-Xclang=-fcuda-include-gpubinary", f"-Xclang={os.devnull}")
 _BITCODE = {"device": _EMIT, "host": (*_EMIT, *_EMPTY_FAT_BINARY)}
 _PRECOMPILE = ("-S", "-Xclang=-emit-pch", "-fpch-instantiate-templates")
-# The header of cooperative groups brings <cuda/atomic>, which few programs need and which takes
-# longer to parse than most. Only a file that is rejected without it gets it.
-_GROUPS, _WITHOUT_GROUP_ATOMICS = "kermes/groups/thread_group.h", "-D__KERMES_GROUPS_ALONE__"
 
 
 def _load_later_stages(passes: list[Pass]) -> None:
@@ -38,6 +39,21 @@ def _load_later_stages(passes: list[Pass]) -> None:
     importlib.import_module("llvm2gfx.machine").back_end()
     if not passes[0].ends_within(_PATIENCE):  # a file that takes so long is likely to have PTX
         importlib.import_module("ptx2llvm.inline_asm")
+
+
+def _may_mislead(passes: list[Pass]) -> bool:
+    """Whether clang might have said something else without precompiled leading headers."""
+    if any(each.misleads() for each in passes):
+        return True
+    if not passes[0].headers:
+        return False
+    # They forget the error of a call to host code, which waits until device code reaches it.
+    from nvcc_compat.ir import libm
+
+    with Context() as context:
+        device = context.read_bitcode(passes[0].output.read_bytes(), lazily=True)
+        called = map(values.name, filter(c.IsDeclaration, device.functions()))
+        return not all(_DEVICE_LIBRARY.match(name) or libm.has(name) for name in called)
 
 
 class CudaFile:
@@ -52,9 +68,11 @@ class CudaFile:
         self._crossings: dict[str, list[Crossing]] = {}
         self._hints: list[str] = []
 
-    def _start(self, side: clang.Side, suffix: str, *action: str, source: str = "") -> Pass:
+    def _start(
+        self, side: clang.Side, suffix: str, *action: str, source: str = "", hasty: bool = False
+    ) -> Pass:
         arguments = [f"-cuid={self._unit}", *action]
-        started = Pass(self._job, side, source or self._source, arguments, suffix)
+        started = Pass(self._job, side, source or self._source, arguments, suffix, hasty=hasty)
         return self._running.enter_context(started)
 
     def preprocess(self) -> tuple[Path, list[Path]]:
@@ -89,10 +107,12 @@ class CudaFile:
 
     def _accepted(self) -> list[Pass]:
         """Parse, with repairs if need be, and print the diagnostics."""
-        passes = self._parse(_WITHOUT_GROUP_ATOMICS)
+        passes = self._parse(hasty=True)
         _load_later_stages(passes)
         from nvcc_compat import device_code
 
+        if all(each.succeeds() for each in passes) and _may_mislead(passes):
+            passes = self._parse()
         if not all(each.succeeds() for each in passes):
             passes = self._repair(passes)
         frontend.report(passes, self._hints)
@@ -106,19 +126,21 @@ class CudaFile:
         portable.prune(modules[0], self._job.options)
         return modules
 
-    def _parse(self, *extra: str) -> list[Pass]:
+    def _parse(self, *extra: str, hasty: bool = False) -> list[Pass]:
         """Start clang on the device side, and on the host side if an object is wanted."""
         sides = [self._device]
         if self._job.options.phase >= Phase.COMPILE:
             sides.append(self._host)
-        return [self._start(side, ".bc", *_BITCODE[side.name], *extra) for side in sides]
+        return [
+            self._start(side, ".bc", *_BITCODE[side.name], *extra, hasty=hasty) for side in sides
+        ]
 
     def _repair(self, passes: list[Pass]) -> list[Pass]:
         """Parse again, for as long as the dialect's repairs find something to do."""
         from nvcc_compat.dialect import advice, repairing, sources
 
         overlay = sources.Overlay(self._job.temporary)
-        is_first = True
+        is_hasty = True
         for _ in range(MAX_REPAIR_ROUNDS):
             rejected = [each.parsing() for each in passes if not each.succeeds()]
             if not rejected:
@@ -126,10 +148,11 @@ class CudaFile:
             parses = repairing.parse_sides(overlay, self._source, rejected)
             if not repairing.mend(overlay, parses):
                 break
-            passes, is_first = self._parse(*overlay.arguments), False
+            passes, is_hasty = self._parse(*overlay.arguments), False
         else:
             return passes
-        if is_first and any(parse.includes(_GROUPS) for parse in parses):
+        has_groups = any(parse.includes(frontend.GROUPS_HEADER) for parse in parses)
+        if is_hasty and (has_groups or any(each.headers for each in passes)):
             passes = self._parse()
         by_side = {parse.side: parse for parse in parses}
         for index, rejection in enumerate(passes):
@@ -204,6 +227,8 @@ class CudaFile:
         job, ir = self._job, Builder(host)
         managed.give_host_storage(ir, managed.initial_values(device))
         variables.share_constants(device, host)
+        if not job.options.relocatable:
+            variables.hide_library_constants(device, host)
         openmp.adapt(host, job.toolkit, self._source)
         host_ir.register_first(ir)
         host_ir.require_our_runtime(ir)

@@ -24,6 +24,12 @@ def read(listing: Path) -> list[str]:
     return [re.sub(r"\\([ #])", r"\1", word).replace("$$", "$") for word in words]
 
 
+def extend(listing: Path, paths: Iterable[str]) -> None:
+    """Add to such a rule."""
+    with listing.open("ab") as file:
+        file.write(os.fsencode(" ".join(map(_escaped, paths))))
+
+
 def _escaped(path: str) -> str:
     return re.sub(r"([ #])", r"\\\1", path).replace("$", "$$")
 
@@ -32,7 +38,10 @@ def rule(job: Job, source: str, target: str, listings: Iterable[Path]) -> bytes:
     """One rule for all that the listings name. The source comes first."""
     if job.options.dry_run:
         return b""
-    files = [source, *(path for listing in listings for path in read(listing))]
+    # Neither the files nor their order may show what was precompiled.
+    ours = f"{cache.cache_folder()}/preludes/"
+    listed = {path for listing in listings for path in read(listing) if not path.startswith(ours)}
+    files = [source, *sorted(listed)]
     paths = list(dict.fromkeys(_escaped(path.removeprefix("./")) for path in files))
     text = (
         f"{job.options.dependency_target or _escaped(target)} : " + " \\\n    ".join(paths) + "\n"

@@ -10,22 +10,40 @@ from typing import Any
 
 from kermes import toolchain
 from kermes.diagnostics import ToolFailed
-from nvcc_compat import dependencies, prelude, spares
+from nvcc_compat import dependencies, precompiled, prelude, spares
 from nvcc_compat.clang import Side
 from nvcc_compat.job import Job
+from nvcc_compat.options import Phase
 
 _STARTS_A_REPORT = re.compile(rb"\S.*\b(error|warning): ")
 _SUMMARY = re.compile(rb"\d+ (error|warning)s? .*generated")
+# Cooperative groups bring <cuda/atomic>, which few files need and which takes longer than most.
+_WITHOUT_GROUP_ATOMICS = "-D__KERMES_GROUPS_ALONE__"
+GROUPS_HEADER = "kermes/groups/thread_group.h"
 
 
 class Pass:
-    """One run of clang, in the background. It is stopped when its `with` block ends."""
+    """One run of clang, in the background. It is stopped when its `with` block ends.
 
-    def __init__(self, job: Job, side: Side, source: str, action: Sequence[str], suffix: str):
+    A hasty run takes shortcuts that may make it fail, but that never change what it accepts.
+    """
+
+    def __init__(
+        self,
+        job: Job,
+        side: Side,
+        source: str,
+        action: Sequence[str],
+        suffix: str,
+        *,
+        hasty: bool = False,
+    ) -> None:
         self.output = job.temporary(Path(source).stem + suffix)
         self.listing = self.output.with_name("dependencies")
         self._inherited = self._printed = b""
-        self._job, self.side = job, side
+        self._job, self.side, self._source, self._hasty = job, side, source, hasty
+        self.headers: precompiled.Header | None = None
+        """The source's leading headers, if they are precompiled."""
         self._tail = [
             *action,
             source if source[0] != "-" else f"./{source}",
@@ -47,19 +65,33 @@ class Pass:
     def _run(self) -> None:
         try:
             self._start()
+            self._started.set()
+            if self._process:
+                self._printed = self._process.communicate()[1]
+            if self.headers and self._job.options.system_dependencies and self.listing.exists():
+                # clang leaves out the files that it only looked for.
+                dependencies.extend(self.listing, self.headers.files)
         except Exception as failure:
             self._failure = failure
-        self._started.set()
-        if self._process:
-            self._printed = self._process.communicate()[1]
+            self._started.set()
 
     def _start(self) -> None:
         job = self._job
-        as_text = job.options.dry_run or "-E" in self._tail
-        self._prelude = (
-            prelude.as_text(job.toolkit) if as_text else prelude.arguments(job.toolkit, self.side)
-        )
-        command = [toolchain.program("clang++"), *self._prelude, *self.side.arguments, *self._tail]
+        haste = [_WITHOUT_GROUP_ATOMICS] * self._hasty
+        if job.options.dry_run or "-E" in self._tail:
+            first = self._prelude = prelude.as_text(job.toolkit)
+        else:
+            start = prelude.Prelude(job.toolkit, self.side)
+            first = self._prelude = start.arguments
+            # Only an object can be made just the same. See `variables.hide_library_constants`.
+            is_object = job.options.phase >= Phase.COMPILE and not job.options.relocatable
+            if (
+                self._hasty
+                and is_object
+                and (longer := start.with_leading_headers(self._source, haste))
+            ):
+                first, self.headers = longer.arguments, longer
+        command = [toolchain.program("clang++"), *first, *self.side.arguments, *haste, *self._tail]
         job.announce(command)
         if not job.options.dry_run:
             self._process = spares.start(command)
@@ -88,6 +120,10 @@ class Pass:
         if self._failure:
             raise self._failure
         return not (self._process and self._process.returncode)
+
+    def misleads(self) -> bool:
+        """Whether a message names the file of precompiled headers in place of the user's."""
+        return bool(self.headers) and precompiled.SOURCE.encode() in self._printed
 
     def parsing(self) -> tuple[str, list[str]]:
         """The side's name, and the arguments with which clang parsed it."""

@@ -1,25 +1,21 @@
-"""Precompiles `cuda_runtime.h`, which every CUDA file starts with.
-
-One precompiled header serves all command lines that cannot change its meaning. Macros that its
-files never mention, and folders that hide none of them, are therefore left out of its key.
-"""
+"""Precompiles `cuda_runtime.h`, which every CUDA file starts with, and the headers that follow."""
 
 import contextlib
+import itertools
 import os
 import re
-import shutil
-import subprocess
+from collections.abc import Sequence
 from pathlib import Path
 
-from kermes import cache, toolchain
-from nvcc_compat import dependencies
+from kermes import cache
+from nvcc_compat import leading_headers
 from nvcc_compat.clang import PRELUDE, Side
-
-KEPT = 48
-"""How many precompiled headers the cache holds, at about 5 MB each."""
+from nvcc_compat.precompiled import PATH_VARIABLES, Header
 
 _FOLDER_FLAGS = ("-I", "-isystem", "-iquote")
-_ENVIRONMENT = ("CPATH", "CPLUS_INCLUDE_PATH")
+# With these, something comes before the file's text, or the output would show the precompiling.
+_BARS_LEADING_HEADERS = re.compile(r"--?i(?!system|quote|dirafter)|-I-$|-W.*system-headers|-Wp,|-g")
+_SIGHTING_SLOTS = 4096
 
 
 def as_text(toolkit: Path) -> list[str]:
@@ -29,30 +25,103 @@ def as_text(toolkit: Path) -> list[str]:
 
 def arguments(toolkit: Path, side: Side) -> list[str]:
     """Arguments that include the prelude, to go before those of `side`."""
-    base, macros, folders = _classify(side.arguments)
-    base += ["-isystem", str(toolkit / "include"), "-w"]
-    folders += [part for name in _ENVIRONMENT for part in os.environ.get(name, "").split(":")]
-    # Reserved names may be pasted together from pieces, which no search would find.
-    relevant = [macro for macro in macros if macro[2:].startswith("_")]
-    while header := _Header(toolkit, [*base, *relevant]).ready():
-        mentioned = [m for m in macros if m in relevant or header.mentions(m[2:])]
-        if mentioned != relevant:
-            relevant = mentioned
-        elif any(header.is_hidden_by(folder) for folder in folders):
-            break
-        else:
-            return ["-include-pch", str(header.path)]
-    return as_text(toolkit)
+    return Prelude(toolkit, side).arguments
 
 
-def _classify(words: list[str]) -> tuple[list[str], list[str], list[str]]:
+class Prelude:
+    """The prelude of one side. It is precompiled if it can be."""
+
+    def __init__(self, toolkit: Path, side: Side) -> None:
+        self._toolkit, self._side = toolkit, side
+        self._base, self._macros, self._folders = _classify(side.arguments)
+        self._base += ["-isystem", str(toolkit / "include")]
+        for name in PATH_VARIABLES:
+            listed = os.environ[name].split(":") if os.environ.get(name) else []
+            self._folders += [("-I", folder or ".") for folder in listed]
+        # Reserved names may be pasted together from pieces, which no search would find.
+        self._relevant = [macro for macro in self._macros if macro[2:].startswith("_")]
+        self._header = self._precompile()
+        self.arguments = self._header.arguments if self._header else as_text(toolkit)
+        """They go before those of the side."""
+
+    def _precompile(self) -> Header | None:
+        tail = ["-w", "-fpch-instantiate-templates", str(self._toolkit / "include" / PRELUDE)]
+        while (header := Header([*self._base, *self._relevant, *tail])).build():
+            mentioned = self._with_mentioned(self._relevant, header)
+            if mentioned == self._relevant:
+                return None if self._is_hidden(header) else header
+            self._relevant = mentioned
+        return None
+
+    def _with_mentioned(self, macros: list[str], header: Header) -> list[str]:
+        return [each for each in self._macros if each in macros or header.mentions(_name(each))]
+
+    def _is_hidden(self, header: Header) -> bool:
+        return any(header.is_hidden_by(folder) for _, folder in self._folders)
+
+    def with_leading_headers(self, source: str, extra: Sequence[str]) -> Header | None:
+        """The prelude together with some of the source's first headers.
+
+        Headers are precompiled the second time that a file starts with them, so a file that is
+        like no other pays nothing. `extra` has macros that the side's arguments lack.
+        """
+        prelude = self._header
+        if not prelude or any(map(_BARS_LEADING_HEADERS.match, self._side.arguments)):
+            return None
+        given = set(map(_name, self._macros))
+        search = leading_headers.Search(
+            self._folders, prelude.search_folders, str(self._toolkit / "include"), prelude.files
+        )
+        starts = leading_headers.scan(
+            source, search, lambda name: name in given or prelude.mentions(name)
+        )
+        words = [*self.arguments, *self._base, *extra]
+        with contextlib.suppress(OSError):  # a full disk, or an eviction by another process
+            seen = [_has_been_seen(Header([*words, *self._relevant], s.text)) for s in starts]
+            shared = [None, *itertools.compress(starts, seen)][-1]
+            for start in reversed(starts):
+                if header := self._extension(words, start, may_build=start is shared):
+                    return header
+        return None
+
+    def _extension(
+        self, words: list[str], start: leading_headers.Start, *, may_build: bool
+    ) -> Header | None:
+        macros = self._relevant
+        while True:
+            header = Header([*words, *macros], start.text)
+            if header.is_refused() or not (header.build() if may_build else header.is_built()):
+                return None
+            if any(map(header.mentions, start.macros)) or self._is_hidden(header):
+                return None
+            if (mentioned := self._with_mentioned(macros, header)) == macros:
+                return header
+            macros = mentioned
+
+
+def _name(macro: str) -> str:
+    """The name that a -D or -U argument gives."""
+    return re.split(r"\W", macro[2:])[0]
+
+
+def _has_been_seen(header: Header) -> bool:
+    """Whether an earlier compilation could have used this header. This one is noted."""
+    slot = cache.cache_folder() / "sightings" / str(int(header.key, 16) % _SIGHTING_SLOTS)
+    with contextlib.suppress(FileNotFoundError):
+        if slot.read_bytes() == header.key.encode():
+            return True
+    slot.parent.mkdir(exist_ok=True)
+    slot.write_text(header.key)  # half a key is only a miss
+    return False
+
+
+def _classify(words: list[str]) -> tuple[list[str], list[str], list[tuple[str, str]]]:
+    """The arguments that always matter, the macros, and the folders with their flags."""
     base, macros, folders = [], [], []
     remaining = iter(words)
     for word in remaining:
-        if word in _FOLDER_FLAGS:
-            folders.append(next(remaining))
-        elif word.startswith(_FOLDER_FLAGS):
-            folders.append(re.sub("^(-I|-isystem|-iquote)", "", word))
+        if flag := next(filter(word.startswith, _FOLDER_FLAGS), None):
+            folders.append((flag, word.removeprefix(flag) or next(remaining)))
         elif word.startswith(("-D", "-U")):
             macros.append(word + next(remaining) if len(word) == 2 else word)
         elif word == "-include":
@@ -60,92 +129,3 @@ def _classify(words: list[str]) -> tuple[list[str], list[str], list[str]]:
         elif not word.startswith("-W"):
             base.append(word)
     return base, macros, folders
-
-
-class _Header:
-    """The prelude, as some arguments compile it."""
-
-    def __init__(self, toolkit: Path, words: list[str]) -> None:
-        self._toolkit = toolkit
-        self._command = [toolchain.program("clang++"), *words]
-        self._folder = cache.cache_folder() / "preludes" / cache.digest(*self._command)
-        self.path = self._folder / "missing"
-        self._files: list[str] = []
-
-    def ready(self) -> "_Header | None":
-        """This header, built if it is absent or stale, or None if it does not compile."""
-        if not self._find():
-            with cache.locked(self._folder):
-                if not self._find() and not (self._build() and self._find()):
-                    return None
-            _evict(self._folder.parent)
-        return self
-
-    def _find(self) -> bool:
-        try:
-            self._files = os.fsdecode((self._folder / "files").read_bytes()).split("\0")
-            self.path = self._stamped(self._files)
-            os.utime(self._folder)
-            return self.path.exists()
-        except FileNotFoundError:
-            return False
-
-    def _stamped(self, files: list[str]) -> Path:
-        stamps = (f"{facts.st_size} {facts.st_mtime_ns}" for facts in map(os.stat, files))
-        return self._folder / f"{cache.digest(*files, *stamps)}.pch"
-
-    def _build(self) -> bool:
-        self._folder.mkdir(exist_ok=True)
-        with contextlib.suppress(subprocess.CalledProcessError):
-            with cache.written_aside(self._folder / "files") as draft:
-                header, listing = draft.with_name("header"), draft.with_name("listing")
-                action = [
-                    "-S",
-                    "-Xclang=-emit-pch",
-                    "-fpch-instantiate-templates",
-                    "-o",
-                    str(header),
-                ]
-                source = self._toolkit / "include" / PRELUDE
-                command = [*self._command, *action, *dependencies.request(listing), str(source)]
-                environment = {k: v for k, v in os.environ.items() if k not in _ENVIRONMENT}
-                subprocess.run(command, capture_output=True, check=True, env=environment)
-                files = dependencies.read(listing)
-                text = b"\n".join(Path(file).read_bytes() for file in files)
-                with cache.written_aside(self._folder / "words") as words:
-                    words.write_bytes(b" ".join([b"", *set(re.findall(rb"\w+", text)), b""]))
-                header.replace(self._stamped(files))
-                draft.write_bytes(os.fsencode("\0".join(files)))
-            return True
-        return False
-
-    def mentions(self, definition: str) -> bool:
-        """Whether the name that a -D or -U argument gives occurs in any file."""
-        name = re.split(r"\W", definition)[0]
-        return os.fsencode(f" {name} ") in (self._folder / "words").read_bytes()
-
-    def is_hidden_by(self, folder: str) -> bool:
-        """Whether searching `folder` first could find another file for any `#include`."""
-        if folder == str(self._toolkit / "include") or not Path(folder).is_dir() or not folder:
-            return False
-        present = {entry.name for entry in Path(folder).iterdir()}
-        names = (
-            file[len(root) + 1 :]
-            for root in self._search_folders()
-            for file in self._files
-            if file.startswith(root + "/")
-        )
-        return any(name.split("/")[0] in present and Path(folder, name).exists() for name in names)
-
-    def _search_folders(self) -> list[str]:
-        own = toolchain.resource_folder() / "include"
-        given = zip(self._command, self._command[1:], strict=False)
-        named = [folder for flag, folder in given if flag.endswith(("-isystem", "-idirafter"))]
-        return [*named, str(own), str(own / "cuda_wrappers")]
-
-
-def _evict(folder: Path) -> None:
-    with contextlib.suppress(FileNotFoundError):  # another process is evicting too
-        entries = sorted(folder.glob("[!.]*"), key=lambda entry: entry.stat().st_mtime)
-        for entry in entries[:-KEPT]:
-            shutil.rmtree(entry)

@@ -21,6 +21,11 @@ _OCML = {
 }
 
 
+def has(name: str) -> bool:
+    """Whether device code may call this function of the C library."""
+    return name in _OCML
+
+
 def use_ocml(ir: Builder) -> None:
     """Call ROCm's functions in place of LLVM's intrinsics and of the C library."""
     for function in list(ir.module.functions()):

@@ -1,6 +1,6 @@
 """Device variables that go by several names, or that host code names too."""
 
-from kermes import names
+from kermes import names, primitives
 from kermes.llvm import rewriting, values
 from kermes.llvm.api import c
 from kermes.llvm.enums import Linkage, Op
@@ -13,6 +13,8 @@ EXTERN_SHARED = "kermes.extern"
 """Starts the section that marks a sized `extern __shared__` variable. Its namespaces follow."""
 _UNIQUE = "__static__"
 """Under -rdc, clang appends this and a hash to the name of a static variable that the host uses."""
+_KEPT = "llvm.compiler.used"
+_LIBRARY_NAMESPACES = ("_ZSt", "_ZNSt", "_ZN9__gnu_cxx", "_ZN4cuda", "_ZN6thrust", "_ZN3cub")
 
 
 def join_renamed(device: Module) -> None:
@@ -22,6 +24,41 @@ def join_renamed(device: Module) -> None:
         stale = device.variable(plain) if renamed else None
         if stale and c.IsDeclaration(stale):
             c.ReplaceAllUsesWith(stale, variable)
+
+
+def hide_library_constants(device: Module, host: Module) -> None:
+    """Stop exporting `std::ignore` and its kin, as clang does with those that host code names.
+
+    The host never registers them, and whether clang sees the use depends on what is precompiled.
+    """
+    calls = values.calls_to(host.function("__cudaRegisterVar"))
+    registered = {values.text_of(values.arguments(call)[2]) for call in calls}
+    hidden = {
+        each
+        for each in device.variables()
+        if c.IsGlobalConstant(each)
+        and not c.IsDeclaration(each)
+        and rewriting.address_space(each) == primitives.CONSTANT
+        and values.name(each).startswith(_LIBRARY_NAMESPACES)
+        and values.name(each) not in registered
+    }
+    if not hidden:
+        return
+    for variable in hidden:
+        c.SetLinkage(variable, Linkage.INTERNAL)
+        c.SetComdat(variable, None)
+    if listing := device.variable(_KEPT):
+        entries = values.operands(c.GetInitializer(listing))
+        rest = [entry for entry in entries if rewriting.underlying(entry) not in hidden]
+        section = c.GetSection(listing)
+        c.DeleteGlobal(listing)
+        if rest:
+            array = c.ConstArray2(c.TypeOf(rest[0]), *values.array(rest))
+            listing = c.AddGlobalInAddressSpace(device.ref, c.TypeOf(array), _KEPT.encode(), 0)
+            c.SetInitializer(listing, array)
+            c.SetLinkage(listing, Linkage.APPENDING)
+            c.SetSection(listing, section)
+    device.run_passes("globaldce")
 
 
 def join_extern_shared(device: Module) -> None:
