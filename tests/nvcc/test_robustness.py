@@ -1,5 +1,6 @@
 """Stale caches, odd files, full disks, kills and read-only homes."""
 
+import compileall
 import os
 import resource
 import signal
@@ -120,6 +121,9 @@ def test_a_full_disk_leaves_no_output_or_cache_entry(room, tmp_path):
         signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
         resource.setrlimit(resource.RLIMIT_FSIZE, (room, room))
 
+    # CPython would store bytecode that the limit has cut short. pip compiles it when it installs.
+    for package in ("kermes", "kermes_cli", "llvm2gfx", "nvcc_compat", "ptx2llvm"):
+        compileall.compile_dir(harness.ROOT / package, quiet=1)
     example = harness.ROOT / "examples" / "warp_sum.cu"
     fresh_prelude = f"-D_UNIQUE_{os.getpid()}_{time.time_ns()}"
     done = harness.nvcc(example, fresh_prelude, cwd=tmp_path, preexec_fn=limit)
