@@ -28,6 +28,7 @@ _BOTH_SIDES = (
         "-Wno-vla-cxx-extension",
         "-Wno-inconsistent-missing-override",
     ),
+    f"--warning-suppression-mappings={Path(__file__).with_name('quiet_headers.txt')}",
     *("-D__CUDACC__", "-D__NVCC_DIAG_PRAGMA_SUPPORT__=1", *search_paths.VERSION_MACROS),
 )
 _DEVICE_SIDE = (

@@ -26,6 +26,7 @@ _SHAPES_THE_LANGUAGE = re.compile(
     r"(un)?signed-char|short-|pack-struct|exceptions|rtti|ms-extensions|permissive|char8_t|"
     r"operator-names|template-|constexpr-|sized-deallocation|aligned-new|(file|macro)-prefix-map)"
 )
+_PREPROCESSOR_MACROS = re.compile(r"-Wp(,-[DU][^,]+)+")
 OPENMP_VERSION = 201511
 
 
@@ -83,7 +84,9 @@ def for_clang(arguments: Sequence[str]) -> tuple[list[str], list[str]]:
         # clang warns of other things than gcc, and gcc cannot link its LTO objects.
         if option == ("-Werror",) or option[0].startswith("-flto"):
             continue
-        if option[0].startswith("-fopenmp") and option[0] != "-fopenmp-simd":
+        if _PREPROCESSOR_MACROS.fullmatch(option[0]):  # the device side and the prelude need them
+            kept += option[0].split(",")[1:]
+        elif option[0].startswith("-fopenmp") and option[0] != "-fopenmp-simd":
             kept += ["-fopenmp=libomp", "-U_OPENMP", f"-D_OPENMP={OPENMP_VERSION}"]
         elif re.match(r"-[DUIWw]|-O[0-3s]?$|-g$|-i[a-z]|-fPIC$", option[0]) or _clang_takes(option):
             kept += option

@@ -115,12 +115,14 @@ class Header:
         return [file[len(root) :] for root in roots for file in files if file.startswith(root)]
 
     def mentions(self, name: str) -> bool:
-        """Whether a name occurs in any file."""
+        """Whether a name occurs in any file, or in the value of a macro that it is built with."""
         return os.fsencode(f" {name} ") in self._words
 
     @cached_property
     def _words(self) -> bytes:
-        return (self._folder / "words").read_bytes()
+        values = (word.partition("=")[2] for word in self._command if word.startswith("-D"))
+        given = os.fsencode(" ".join([*values, ""])).translate(_TO_WORDS)
+        return (self._folder / "words").read_bytes() + given
 
     def is_hidden_by(self, folder: str) -> bool:
         """Whether searching `folder` first could find another file for any `#include`."""

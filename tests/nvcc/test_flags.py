@@ -128,3 +128,14 @@ def test_short_macro_names_do_not_reach_into_the_headers(tmp_path):
     lines = [*(f"#include <{name}>" for name in headers), "static_assert(N == 1024);"]
     (tmp_path / "k.cu").write_text("\n".join(lines))
     harness.nvcc("-c", "k.cu", *(f"-D{name}=1024" for name in names), cwd=tmp_path, check=True)
+
+
+def test_only_the_users_own_deprecated_calls_are_reported(tmp_path):
+    (tmp_path / "k.cu").write_text(
+        "#include <algorithm>\n[[deprecated]] void old();\n"
+        "void sort(int* p) { std::stable_sort(p, p + 9); old(); }"
+    )
+    done = harness.nvcc("-c", "k.cu", cwd=tmp_path)
+    assert done.returncode == 0
+    assert done.stderr.count("warning:") == 1
+    assert "'old' is deprecated" in done.stderr

@@ -63,3 +63,17 @@ def test_a_remembered_fingerprint_follows_the_contents(tmp_path, monkeypatch):
     one, two = fingerprint_with("1"), fingerprint_with("2")
     assert list((tmp_path / "fingerprints").iterdir())
     assert two != one == fingerprint_with("1")
+
+
+@pytest.mark.parametrize(
+    "flags, is_new",
+    [
+        (["-D_GLIBCXX_USE_CXX11_ABI=MY_CHOICE", "-DMY_CHOICE=1"], True),
+        ([r"-Xcompiler=-Wp\,-D_GLIBCXX_USE_CXX11_ABI=0"], False),
+    ],
+)
+def test_the_prelude_sees_macros_that_are_given_indirectly(tmp_path, flags, is_new):
+    (tmp_path / "k.cu").write_text("#include <string>\nvoid take(std::string) {}")
+    done = harness.nvcc("-c", *flags, "k.cu", cwd=tmp_path)
+    assert (done.returncode, done.stderr) == (0, "")
+    assert (b"_Z4takeNSt7__cxx11" in (tmp_path / "k.o").read_bytes()) == is_new
