@@ -45,7 +45,8 @@ class HostCompiler:
         """Arguments that give clang this compiler's C++ library and system headers."""
         facts = Path(self.path).stat()
         key = ("includes", self.path, f"{facts.st_size} {facts.st_mtime_ns}")
-        arguments = ["-nostdlibinc"]
+        # clang's <limits.h> leads to gcc's, which goes on to the C library's only with this macro.
+        arguments = ["-nostdlibinc", "-D_GCC_NEXT_LIMITS_H"]
         for folder in cache.remembered(key, self._search_path).splitlines():
             arguments += ["-stdlib++-isystem" if "/c++" in folder else "-idirafter", folder]
         return arguments

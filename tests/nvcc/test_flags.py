@@ -139,3 +139,13 @@ def test_only_the_users_own_deprecated_calls_are_reported(tmp_path):
     assert done.returncode == 0
     assert done.stderr.count("warning:") == 1
     assert "'old' is deprecated" in done.stderr
+
+
+def test_the_c_librarys_limits_are_read_as_fortified_builds_need(tmp_path):
+    (tmp_path / "k.cu").write_text(
+        "#include <climits>\n#include <cstdio>\n#include <cstring>\n"
+        "static_assert(PATH_MAX == 4096 && MB_LEN_MAX == 16 && INT_MAX == 0x7fffffff);\n"
+        '__global__ void k(char* p) { memcpy(p, p + 8, 4); memset(p, 0, 2); printf("%s", p); }'
+    )
+    done = harness.nvcc("-c", "-O2", "-D_FORTIFY_SOURCE=2", "k.cu", cwd=tmp_path)
+    assert (done.returncode, done.stderr) == (0, "")
