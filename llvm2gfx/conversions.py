@@ -7,6 +7,8 @@ from kermes.llvm.api import c
 from kermes.llvm.builder import Builder
 from kermes.llvm.enums import Op, TypeKind
 from kermes.llvm.values import Ref
+from kermes.targets import Target
+from llvm2gfx import atomic_marks
 
 _TO_NEAREST = b"round.tonearest"
 _TO_SHORT = re.compile(r"llvm\.fptosi\.sat\.(v\d+)?i16\.")
@@ -40,6 +42,23 @@ def keep_signs_of_zeros(ir: Builder) -> None:
             kinds = [c.TypeOf(narrowing), c.TypeOf(source)]
             rounded = ir.before(narrowing).intrinsic("llvm.fptrunc.round", kinds, source, rounding)
             values.replace(narrowing, rounded)
+
+
+def round_in_vector_registers(ir: Builder, target: Target) -> None:
+    """Keep conversions with a stated rounding off the scalar unit, which has them from gfx1150.
+
+    LLVM gives `s_cvt_f16_f32` a vector register if a uniform operand was computed in one.
+    """
+    if target.version < (11, 5):
+        return
+    forms = [f for f in ir.module.functions() if values.name(f).startswith("llvm.fptrunc.round.")]
+    for call in [call for form in forms for call in values.calls_to(form)]:
+        source = c.GetOperand(call, 0)
+        signature = c.FunctionType(c.TypeOf(source), *values.array([c.TypeOf(source)]), False)
+        nothing = c.GetInlineAsm(signature, b"", 0, b"=v,0", 4, False, False, 0, False)
+        held = c.BuildCall2(ir.before(call).ref, signature, nothing, *values.array([source]), b"")
+        atomic_marks.spare_memory(ir, held)
+        c.SetOperand(call, 0, held)
 
 
 def _may_narrow_product(instruction: Ref) -> bool:

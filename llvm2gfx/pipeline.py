@@ -145,4 +145,5 @@ def _optimise(module: Module, target: Target, generator: machine.Machine) -> Non
     conversions.saturate_shorts(ir)
     division.hide_narrow_dividends(ir)
     conversions.keep_signs_of_zeros(ir)
+    conversions.round_in_vector_registers(ir, target)
     module.run_passes("function(drop-unnecessary-assumes),amdgpu-attributor", generator.ref)

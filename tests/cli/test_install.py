@@ -1,5 +1,7 @@
 """Installing kermes, and its toolchain."""
 
+import os
+import shutil
 import signal
 import socket
 import subprocess
@@ -48,14 +50,15 @@ def test_a_wheel_survives_an_interrupted_set_up_and_a_parallel_first_build(tmp_p
     harness.run(python, "-m", "pip", "install", *folder.glob("*.whl"), check=True)
 
     home = folder / "home"
-    with subprocess.Popen([kermes, "setup", "--prefix", home]) as setup:
+    with subprocess.Popen([kermes, "setup", "--prefix", home], start_new_session=True) as setup:
         while not list(home.glob("toolchain-*/lib")) and setup.poll() is None:
             time.sleep(0.05)
-        setup.kill()
+        os.killpg(setup.pid, signal.SIGKILL)  # with its compilers
     assert not list(home.glob("toolchain-*/.complete"))
 
     # Objects are keyed on their preprocessed text, so a file that the wheel lacks still shows.
     (home / "cache").mkdir(exist_ok=True)
+    shutil.rmtree(home / "cache" / "objects", ignore_errors=True)
     (home / "cache" / "objects").symlink_to(cache.cache_folder() / "objects")
     (folder / "Makefile").write_text(
         "all: $(addsuffix .o, a b c d e f g h i j k l m n o p)\n"

@@ -26,3 +26,19 @@ def test_pairs_of_shorts_saturate(build):
       return check::verdict();
     }"""
     harness.assert_passes(build(source))
+
+
+def test_a_uniform_quotient_narrows_in_every_direction(build):
+    source = """
+    #include <cuda_fp16.h>
+    #include "check.h"
+    __global__ void convert(float x, float y, __half* out) {
+      out[0] = __float2half_rd(x / y), out[1] = __float2half_ru(x / y), out[2] = x / y;
+    }
+    int main() {
+      Buffer<short> out(3);
+      convert<<<1, 1>>>(1, 3, (__half*)out.get());
+      EXPECT(out.read() == std::vector<short>{0x3555, 0x3556, 0x3555});
+      return check::verdict();
+    }"""
+    harness.assert_passes(build(source, "--offload-arch=gfx1201"), targets=["gfx1201"])
