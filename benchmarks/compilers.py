@@ -112,7 +112,7 @@ def control(*targets: str) -> Command | None:
         *(toolchain.program("clang++"), "-O3", "-mno-unsafe-fp-atomics", *_for_targets(targets)),
         *("--no-offload-new-driver", f"-B{root / 'hip' / 'bin'}", f"--hip-path={root / 'hip'}"),
         f"--rocm-device-lib-path={toolchain.device_library('ocml').parent}",
-        *("-include", str(Path(__file__).with_name("control.h"))),
+        *("-include", str(rocm.HIP_6_HEADER)),
     ]
 
 

@@ -24,6 +24,8 @@ PACKAGES = (
 )
 _TESTS = Path(__file__).parent.parent / "tests" / "libs"
 LIBRARIES = Path("usr", "lib", "x86_64-linux-gnu")
+HIP_6_HEADER = Path(__file__).with_name("hip6.h")
+"""With this included first, the toolchain's clang can read HIP 6's headers."""
 
 _COMPILER = "miopen-clang"
 # MIOpen compiles kernels as it runs. Debian's names a compiler that existed only while it was
@@ -54,11 +56,11 @@ def _compiler_folder(root: Path) -> Path:
         f"--hip-path={root / 'usr'}",
         "--no-gpu-bundle-output",
         "-Wno-everything",
+        *("-include", str(HIP_6_HEADER)),
     ]
-    # HIP 6's headers need a macro that clang has since dropped.
     script = f"""#!/bin/sh
-case "$*" in *=gfx9* | *" -mwavefrontsize64"*) lanes=64 ;; *) lanes=32 ;; esac
-exec {shlex.join(words)} -D__AMDGCN_WAVEFRONT_SIZE=$lanes "$@"
+case "$*" in *=gfx9* | *" -mwavefrontsize64"*) lanes=-DKERMES_WAVE64 ;; *) lanes= ;; esac
+exec {shlex.join(words)} $lanes "$@"
 """
 
     def make(folder: Path) -> None:
